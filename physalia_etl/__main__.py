@@ -1,0 +1,3 @@
+from physalia_etl.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Whether a post shows the animal."""

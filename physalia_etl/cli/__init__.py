@@ -1,0 +1,27 @@
+"""The command line. Commands parse, call and print."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from physalia_etl.cli import commands
+from physalia_etl.errors import UserError
+
+app = typer.Typer(
+    help="Turn public posts into records of the Portuguese man-of-war on Brazil's coast.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    app.add_typer(importlib.import_module(module.name).app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="physalia-etl")
+    except UserError as error:
+        sys.exit(f"Error: {error}")

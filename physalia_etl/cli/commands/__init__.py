@@ -1,0 +1,1 @@
+"""One module a command or group. Each has an `app`, and imports its work only when called."""

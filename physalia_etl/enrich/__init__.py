@@ -1,0 +1,1 @@
+"""What a post says beyond its place: language, dates and likeness to other posts."""

@@ -1,0 +1,144 @@
+"""What is known about a post: its place, dates and scores, and people's answers."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Geotag:
+    """A location as a source gives it. Any part may be missing, but `lat` and `lon` go together.
+
+    `accuracy_m` is the source's own radius around a point that the observer gave. Without it the
+    point is the pin of a named place, which need not be where the picture was taken.
+    """
+
+    name: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+    tag_id: str | None = None
+    accuracy_m: int | None = None
+
+
+class PlaceKind(StrEnum):
+    COAST = "coast"
+    INLAND = "inland"
+    FOREIGN = "foreign"
+    HINT = "hint"
+    CONFLICT = "conflict"
+    NONE = "none"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """The one place of a post. A coastal place always has a municipality, a point and a radius.
+
+    `spans` are the caption's character ranges that name places.
+    """
+
+    kind: PlaceKind
+    evidence: str = ""
+    basis: Literal["geo", "text"] | None = None
+    ibge_code: int | None = None
+    municipality: str | None = None
+    state: str | None = None
+    locality: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+    uncertainty_m: int | None = None
+    timezone: str | None = None
+    spans: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def spatial_class(self) -> str:
+        """The class in the scheme of Rocha (2023)."""
+        basis = "GEO" if self.basis == "geo" else "TEXT"
+        return {
+            PlaceKind.COAST: f"COAST-{basis}",
+            PlaceKind.INLAND: f"COUNTRYSIDE-{basis}",
+            PlaceKind.FOREIGN: "FOREIGNER",
+        }.get(self.kind, "NOTHING")
+
+
+@dataclass(frozen=True, slots=True)
+class DateRange:
+    """The days within which the animal was seen, both included."""
+
+    start: date
+    end: date
+
+
+@dataclass(frozen=True, slots=True)
+class Dating:
+    dates: DateRange | None
+    evidence: str
+
+
+class Verdict(StrEnum):
+    NO = "no"
+    UNSURE = "unsure"
+    YES = "yes"
+
+
+class MediaClass(StrEnum):
+    """What a picture shows, in the scheme of Rocha (2023). The first five are the animal."""
+
+    REALISTIC = "REALISTIC"
+    CLOSE = "CLOSE"
+    DISPLACED = "DISPLACED"
+    EDITED = "EDITED"
+    COLLECTION = "COLLECTION"
+    ART = "ART"
+    ACCIDENT = "ACCIDENT"
+    CNIDARIA = "CNIDARIA"
+    VIDEO = "VIDEO"
+    NOTHING = "NOTHING"
+
+    @property
+    def is_animal(self) -> bool:
+        return self in list(MediaClass)[:5]
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """The classifier's view of a post. A score that could not change the verdict may be None."""
+
+    verdict: Verdict
+    score: float | None = None
+    caption_score: float | None = None
+    picture_score: float | None = None
+    best_picture: str | None = None
+    media_class: MediaClass | None = None
+    caption_suggests_sighting: bool = False
+    lacks_second_look: bool = False
+
+
+class Question(StrEnum):
+    ANIMAL = "animal"
+    PLACE = "place"
+    DATE = "date"
+    DUPLICATE = "duplicate"
+    REJECT = "reject"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A person's answer to one question. It replaces that piece of evidence.
+
+    | Question  | Fields                                                                  |
+    |-----------|-------------------------------------------------------------------------|
+    | animal    | `is_yes`, and `media_class` if known                                    |
+    | place     | `place`; or `named_place`, from a sheet, which the gazetteer then finds |
+    | date      | `dates`, None when the person says that nobody can tell                 |
+    | duplicate | `is_yes`, and the original's `original_id` if known                     |
+    | reject    | `is_yes`                                                                |
+    """
+
+    question: Question
+    is_yes: bool | None = None
+    media_class: MediaClass | None = None
+    place: Place | None = None
+    named_place: Geotag | None = None
+    dates: DateRange | None = None
+    original_id: int | None = None

@@ -1,0 +1,49 @@
+"""Decoding pictures, whatever their file is called."""
+
+import warnings
+from pathlib import Path
+from typing import BinaryIO
+
+from PIL import Image, ImageOps
+from pillow_heif import register_heif_opener
+
+from physalia_etl.errors import UserError
+
+MAX_PICTURE_BYTES = 50_000_000
+MAX_PICTURE_PIXELS = 120_000_000
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
+
+register_heif_opener()
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+class UnreadablePictureError(UserError):
+    """The bytes are not a whole picture, or the picture is past the limits."""
+
+
+def open_picture(file: Path | BinaryIO, min_side: int) -> Image.Image:
+    """Decode a picture upright and in RGB, no larger than it must be to keep `min_side` pixels."""
+    try:
+        with Image.open(file, formats=FORMATS) as picture:
+            if picture.width * picture.height > MAX_PICTURE_PIXELS:
+                raise Image.DecompressionBombError
+            picture.draft("RGB", (min_side, min_side))
+            upright = _in_rgb(ImageOps.exif_transpose(picture))
+    except Image.DecompressionBombError:
+        raise UnreadablePictureError(
+            f"the picture has over {MAX_PICTURE_PIXELS:,} pixels; save a smaller copy"
+        ) from None
+    except Image.UnidentifiedImageError:
+        raise UnreadablePictureError("not a picture; give a JPEG, PNG, WebP or HEIC file") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise UnreadablePictureError(
+            f"the picture cannot be read ({error}); get another copy"
+        ) from error
+    return upright.reduce(max(1, min(upright.size) // min_side))
+
+
+def _in_rgb(picture: Image.Image) -> Image.Image:
+    if picture.has_transparency_data:
+        paper = Image.new("RGBA", picture.size, "white")
+        picture = Image.alpha_composite(paper, picture.convert("RGBA"))
+    return picture if picture.mode == "RGB" else picture.convert("RGB")

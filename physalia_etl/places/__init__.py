@@ -1,0 +1,1 @@
+"""From a caption and a location tag to one place."""

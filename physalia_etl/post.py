@@ -1,0 +1,102 @@
+"""A post as every source yields it, and how two copies of one post become one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from physalia_etl.evidence import Answer, Geotag
+
+
+@dataclass(frozen=True, slots=True)
+class PictureRef:
+    """One picture of a post, or a video's cover: a file at hand, a link, or both."""
+
+    position: int
+    path: Path | None = None
+    url: str | None = None
+    licence: str | None = None
+    attribution: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """The fields of a post that are merged across its copies. Times are aware.
+
+    `observed_on` is a sighting day that the source states. `revised_at` is set by sources whose
+    records can be corrected, such as iNaturalist.
+    """
+
+    posted_at: datetime | None = None
+    caption: str | None = None
+    author_id: str | None = None
+    author_handle: str | None = None
+    geotag: Geotag | None = None
+    observed_on: date | None = None
+    scientific_name: str | None = None
+    licence: str | None = None
+    attribution: str | None = None
+    revised_at: datetime | None = None
+
+    @property
+    def revision(self) -> datetime:
+        return self.revised_at or datetime.min.replace(tzinfo=UTC)
+
+    def merged_with(self, other: "Content") -> "Content":
+        """Fill each gap from the other copy. The order of the copies never matters.
+
+        A later revision replaces an earlier one whole, since it may hide a place on purpose.
+        """
+        if self.revision != other.revision:
+            return max(self, other, key=lambda copy: copy.revision)
+        return Content(
+            # Sheets drop the seconds or the hour, so the later time is the more exact one.
+            posted_at=max(filter(None, (self.posted_at, other.posted_at)), default=None),
+            caption=_longer(self.caption, other.caption),
+            author_id=_longer(self.author_id, other.author_id),
+            author_handle=_longer(self.author_handle, other.author_handle),
+            geotag=max(filter(None, (self.geotag, other.geotag)), key=_fullness, default=None),
+            observed_on=min(filter(None, (self.observed_on, other.observed_on)), default=None),
+            scientific_name=_longer(self.scientific_name, other.scientific_name),
+            licence=_longer(self.licence, other.licence),
+            attribution=_longer(self.attribution, other.attribution),
+            revised_at=self.revised_at,
+        )
+
+
+def _longer(*texts: str | None) -> str | None:
+    return max(filter(None, texts), key=lambda text: (len(text), text), default=None)
+
+
+def _fullness(tag: Geotag) -> tuple[bool, bool, bool, bool, str]:
+    has_point = tag.lat is not None
+    return has_point, bool(tag.name), bool(tag.tag_id), tag.accuracy_m is not None, repr(tag)
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """One copy of a post. `source` and `source_id` are its identity, however it arrived.
+
+    `format` names the reader that yielded it, and `raw` is its record as that reader saw it.
+    `lacks_details` marks a live listing that waits for its location and album.
+    """
+
+    source: str
+    source_id: str
+    content: Content
+    format: str
+    raw: Mapping[str, object] = field(default_factory=dict)
+    pictures: tuple[PictureRef, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    lacks_details: bool = False
+    file: str = ""
+    position: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """A record or a file that could not be read. `position` is a line, row or item, or empty."""
+
+    file: str
+    position: str
+    cause: str

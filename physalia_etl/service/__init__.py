@@ -1,0 +1,1 @@
+"""Running Airflow and checking an installation."""

@@ -1,0 +1,126 @@
+"""Settings, from `PHYSALIA_*` variables and then `config.toml` in the data home."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_data_path
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
+
+from physalia_etl.errors import UserError
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class InstagramSettings(Section):
+    hashtags: tuple[str, ...] = (
+        "caravelaportuguesa",
+        "physaliaphysalis",
+        "aguaviva",
+        "cnidario",
+        "cnidarios",
+        "cnidário",
+        "cnidários",
+    )
+    requests_per_day: int = Field(default=300, ge=1)
+    cooldown_hours: float = Field(default=12, gt=0)
+
+
+class INaturalistSettings(Section):
+    enabled: bool = False
+
+
+class ModelSettings(Section):
+    folder: Path | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+
+
+class DatasetSettings(Section):
+    """How a Darwin Core Archive describes itself."""
+
+    title: str | None = None
+    abstract: str | None = None
+    publisher: str | None = None
+    contact_name: str | None = None
+    contact_email: str | None = None
+    citation: str | None = None
+    licence: Literal["CC0", "CC-BY", "CC-BY-NC"] | None = None
+    basis_of_record: Literal["MachineObservation", "HumanObservation"] = "MachineObservation"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="PHYSALIA_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
+    )
+
+    home: Path
+    database_url: SecretStr | None = None
+    fetch: bool = True
+    batch_size: int = Field(default=256, ge=1, le=10_000)
+    alert_url: SecretStr | None = None
+    retention_days: int | None = Field(default=None, ge=1)
+    backups_kept: int = Field(default=4, ge=1)
+    airflow_port: int = Field(default=8080, ge=1, le=65_535)
+    review_port: int = Field(default=8765, ge=0, le=65_535)
+    instagram: InstagramSettings = InstagramSettings()
+    inaturalist: INaturalistSettings = INaturalistSettings()
+    models: ModelSettings = ModelSettings()
+    dataset: DatasetSettings = DatasetSettings()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    @property
+    def photos(self) -> Path:
+        return self.home / "photos"
+
+    @property
+    def bundles(self) -> Path:
+        return self.home / "bundles"
+
+    @property
+    def inbox(self) -> Path:
+        return self.home / "inbox"
+
+
+def load_settings() -> Settings:
+    """Read the settings afresh, and create the data home, private to its owner, if it is new."""
+    home = Path(os.environ.get("PHYSALIA_HOME") or user_data_path("physalia-etl"))
+    home = home.expanduser().absolute()
+    file = home / "config.toml"
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (home / "inbox").mkdir(exist_ok=True)
+        written = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+        return Settings(**{**written, "home": home}).model_copy(update={"home": home})
+    except OSError as error:
+        raise UserError(
+            f"Cannot use the data home: {error}. Set PHYSALIA_HOME to a folder you can write to."
+        ) from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"{file} is not TOML in UTF-8: {error}. Correct it and retry.") from None
+    except ValidationError as error:
+        # Pydantic's own message repeats the value, which may be a password.
+        faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise UserError(
+            f"Bad setting: {faults}. Correct it in {file} or in its PHYSALIA_ variable."
+        ) from None
+    except SettingsError as error:
+        raise UserError(f'Bad variable: {error}. Write a list as ["one", "two"].') from None

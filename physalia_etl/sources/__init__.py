@@ -1,0 +1,1 @@
+"""Where posts come from: live services and the files that researchers hold."""
