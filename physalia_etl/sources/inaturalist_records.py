@@ -1,0 +1,112 @@
+"""iNaturalist's observations, from its API or from the site's export."""
+
+import re
+from dataclasses import replace
+from datetime import date
+
+from physalia_etl.evidence import Answer, Geotag, Question
+from physalia_etl.post import Content, PictureRef, Post
+from physalia_etl.sources.fields import (
+    MAX_PICTURES,
+    Record,
+    RecordError,
+    caption_of,
+    geotag,
+    link_of,
+    part,
+    parts,
+    text_of,
+    time_of,
+)
+
+GENUS = "Physalia"
+# The diagonal of the 0.2° cell within which an obscured point is drawn at random.
+OBSCURED_ACCURACY_M = 31_500
+MAX_ACCURACY_M = 20_000_000
+
+_SMALL_SIZE = re.compile(r"/(?:square|thumb|small|medium)(?=\.\w*(?:\?|$))")
+
+
+def read_observation(record: Record) -> Post:
+    """Read an observation of the v1 API. Raises RecordError.
+
+    One of another taxon, or of a captive animal, is rejected outright by an answer. It is still a
+    post, so that a corrected identification withdraws the record that an earlier copy gave.
+    """
+    number = text_of(record, "id")
+    if number is None or not re.fullmatch(r"[0-9]{1,18}", number):
+        raise RecordError("the observation has no number as its id; export it again with its id")
+    taxon, user = text_of(part(record, "taxon"), "name"), part(record, "user")
+    words = (taxon or "").split()
+    is_physalia = bool(words) and words[0].capitalize() == GENUS
+    observer = text_of(user, "name", "login")
+    licence = _licence(record)
+    content = Content(
+        posted_at=time_of(record, "created_at"),
+        caption=caption_of(record, "description"),
+        author_id=text_of(user, "id"),
+        author_handle=text_of(user, "login"),
+        geotag=_place(record),
+        observed_on=_day(record),
+        scientific_name=" ".join(words[:2]).capitalize() if is_physalia else taxon,
+        licence=licence,
+        attribution=observer and f"{observer}, on iNaturalist",
+        revised_at=time_of(record, "updated_at"),
+    )
+    post = Post("inaturalist", number, content, "inaturalist", record, _photos(record))
+    # An export may leave the taxon's column out; the API's null means "not identified".
+    if ("taxon" in record and not is_physalia) or record.get("captive"):
+        return replace(post, answers=(Answer(Question.REJECT, is_yes=True),))
+    if is_physalia and record.get("quality_grade") == "research":
+        return replace(post, answers=(Answer(Question.ANIMAL, is_yes=True),))
+    return post
+
+
+def _licence(record: Record) -> str | None:
+    code = text_of(record, "license_code")
+    return code and code.upper()
+
+
+def _day(record: Record) -> date | None:
+    text = text_of(record, "observed_on")
+    try:
+        return date.fromisoformat(text[:10]) if text else None
+    except ValueError:
+        raise RecordError(
+            f"observed_on is {text!r:.60}, which is not a day; export it again"
+        ) from None
+
+
+def _place(record: Record) -> Geotag | None:
+    point: list[object] = list((text_of(record, "location") or "").split(","))
+    corners = part(record, "geojson").get("coordinates")
+    if len(point) != 2:
+        point = corners[::-1] if isinstance(corners, list) and len(corners) == 2 else [None, None]
+    return geotag(text_of(record, "place_guess"), point[0], point[1], accuracy_m=_accuracy(record))
+
+
+def _accuracy(record: Record) -> int | None:
+    privacy = (record.get("geoprivacy"), record.get("taxon_geoprivacy"))
+    is_obscured = record.get("obscured") or "obscured" in privacy
+    public, own = (
+        max(1, round(value))
+        if isinstance(value, int | float) and 0 < value <= MAX_ACCURACY_M
+        else 0
+        for value in (record.get("public_positional_accuracy"), record.get("positional_accuracy"))
+    )
+    if is_obscured:
+        return public if public > own else max(own, OBSCURED_ACCURACY_M)
+    return public or own or None
+
+
+def _photos(record: Record) -> tuple[PictureRef, ...]:
+    return tuple(
+        PictureRef(
+            position,
+            url=_SMALL_SIZE.sub("/large", link),
+            licence=_licence(photo),
+            attribution=text_of(photo, "attribution"),
+        )
+        for position, photo in enumerate(parts(record, "photos")[:MAX_PICTURES])
+        if (link := link_of(photo, "url"))
+    )

@@ -1,0 +1,76 @@
+"""The pictures and side files that Instaloader saves beside a post's JSON."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from physalia_etl.post import PictureRef, Post
+from physalia_etl.sources.fields import MAX_NAME_CHARS, MAX_PICTURES, clean_text, geotag
+from physalia_etl.sources.instagram_records import is_album
+
+PICTURE_SUFFIXES = frozenset(
+    {"jpg", "jpeg", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "avif", "heic", "heif"}
+)
+DEFAULT_STEM = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d_UTC", re.IGNORECASE)
+
+_RECORD_SUFFIX = re.compile(r"\.json(?:\.xz)?$", re.IGNORECASE)
+_NUMBERED = re.compile(r"(.+)_([1-9][0-9]?)")
+_MAP_LINK = re.compile(r"[?&]q=(-?[\d.]+),(-?[\d.]+)")
+
+
+class Folder:
+    """The files of one folder, grouped by the post that they belong to."""
+
+    def __init__(self, path: Path, names: Iterable[str]) -> None:
+        self.path = path
+        self.names = sorted(names)
+        self.records = {stem: name for name in self.names if (stem := record_stem(name))}
+        self._locations = {name for name in self.names if name.endswith("_location.txt")}
+        # For each stem, its pictures by their number in the album, 0 for one without a number.
+        self.pictures: dict[str, dict[int, str]] = defaultdict(dict)
+        for name in self.names:
+            if name.rpartition(".")[2].lower() in PICTURE_SUFFIXES:
+                stem, number = self.split_picture_name(name)
+                self.pictures[stem].setdefault(number, name)
+
+    def split_picture_name(self, name: str) -> tuple[str, int]:
+        stem = name.rpartition(".")[0]
+        numbered = _NUMBERED.fullmatch(stem)
+        if numbered and stem not in self.records:
+            return numbered[1], int(numbered[2])
+        return stem, 0
+
+    def complete(self, post: Post, stem: str) -> Post:
+        """Give a post the pictures and the coordinates that were saved beside it."""
+        saved = self.pictures.get(stem, {})
+        album = {number - 1: name for number, name in saved.items() if 0 < number <= MAX_PICTURES}
+        # Two posts of one second share a stem, so the other kind's files are another post's.
+        if 0 in saved and not (album and is_album(post.raw)):
+            album = {0: saved[0]}
+        pictures = {picture.position: picture for picture in post.pictures}
+        for position, name in album.items():
+            url = pictures[position].url if position in pictures else None
+            pictures[position] = PictureRef(position, self.path / name, url)
+        post = replace(post, pictures=tuple(pictures[position] for position in sorted(pictures)))
+        return self._with_location(post, f"{stem}_location.txt")
+
+    def _with_location(self, post: Post, name: str) -> Post:
+        tag = post.content.geotag
+        if name not in self._locations or (tag and tag.lat is not None):
+            return post
+        with (self.path / name).open(encoding="utf-8-sig", errors="replace") as file:
+            place, _, link = clean_text(file.read(MAX_NAME_CHARS)).partition("\n")
+        place = place.strip()
+        if tag and tag.name and tag.name != place:
+            return post
+        lat, lon = point.groups() if (point := _MAP_LINK.search(link)) else (None, None)
+        tag = geotag(place or None, lat, lon, tag.tag_id if tag else None)
+        return replace(post, content=replace(post.content, geotag=tag))
+
+
+def record_stem(name: str) -> str | None:
+    """The name of a JSON file without its suffixes, or None for any other file."""
+    suffix = _RECORD_SUFFIX.search(name)
+    return name[: suffix.start()] if suffix else None

@@ -1,0 +1,88 @@
+"""Streaming the values of a JSON file: one document, an array, or one value a line."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
+from physalia_etl.sources.fields import RecordError
+
+MAX_RECORD_CHARS = 50_000_000
+_CHUNK_CHARS = 1_000_000
+_GAP = re.compile(r"[\s,\ufeff]*")
+_DECODER = json.JSONDecoder(strict=False)
+
+_TOO_LONG = f"one record has over {MAX_RECORD_CHARS:,} characters; save one post a line"
+
+
+def json_values(text: TextIO) -> Iterator[tuple[str, object]]:
+    """Yield each value with its position. A RecordError stands for one that cannot be read."""
+    head = text.read(_CHUNK_CHARS).lstrip()
+    is_array = head.startswith("[")
+    lines = head[:_CHUNK_CHARS].split("\n", 50)[:50]
+    # Only in JSON Lines do two lines start an object with no comma between them.
+    starts = [line for line in lines if line.startswith("{") and not line.rstrip().endswith(",")]
+    if not is_array and len(starts) > 1 and starts[1].strip() != "{":
+        text.seek(0)
+        return _lines(text)
+    return _sequence(text, head[1:] if is_array else head, is_array)
+
+
+def _lines(text: TextIO) -> Iterator[tuple[str, object]]:
+    for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARS), ""), start=1):
+        position = f"line {number}"
+        if len(line) == MAX_RECORD_CHARS:
+            yield position, RecordError(f"{_TOO_LONG}. The rest of the file was not read")
+            return
+        at = _skip_gap(line, 0)
+        while at < len(line):
+            try:
+                value, at = _decode(line, at)
+            except RecordError as error:
+                yield position, error
+                break
+            yield position, value
+            at = _skip_gap(line, at)
+
+
+def _sequence(text: TextIO, buffer: str, is_array: bool) -> Iterator[tuple[str, object]]:
+    at, number = 0, 1
+    while True:
+        at = _skip_gap(buffer, at)
+        if buffer.startswith("]", at) and is_array:
+            at, is_array = at + 1, False
+            continue
+        position = f"item {number}" if is_array or number > 1 else ""
+        try:
+            value, at = _decode(buffer, at)
+        except RecordError as error:
+            buffer, at = buffer[at:], 0
+            if len(buffer) >= MAX_RECORD_CHARS:
+                yield position, RecordError(f"{_TOO_LONG}, or is damaged. The rest was not read")
+            elif more := text.read(max(_CHUNK_CHARS, len(buffer))):
+                buffer += more
+                continue
+            elif buffer or is_array:
+                rest = ". The rest of the file was not read" if is_array else ""
+                yield position, RecordError(f"{error}{rest}")
+            return
+        yield position, value
+        number += 1
+
+
+def _skip_gap(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at
+
+
+def _decode(text: str, at: int) -> tuple[object, int]:
+    try:
+        value, end = _DECODER.raw_decode(text, at)
+    except RecursionError:
+        raise RecordError("the JSON is nested far deeper than any post is") from None
+    except ValueError as error:
+        detail = getattr(error, "msg", "a number is too long")
+        raise RecordError(
+            f"the JSON is damaged or cut short ({detail.removesuffix(' at')}); export it again"
+        ) from None
+    return value, end

@@ -1,0 +1,156 @@
+"""Masking the people in a raw record before it is stored."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any
+
+from physalia_etl.sources.fields import clean_text
+
+MAX_DEPTH = 40
+
+
+class _Kind(Enum):
+    PLAIN = auto()
+    PERSON = auto()
+    ID = auto()
+    OMITTED = auto()
+
+
+_PERSON_WORDS = frozenset(
+    """user users username usernames userid usertags owner owners author authors coauthor coauthors
+    handle login liker likers artist mentions submitter submitters sponsor sponsors commenter
+    commenters observer creator curator reviewed viewer voter attribution fullname email phone
+    autor autora autores usuario usuaria usuarios perfil arroba conta telefone fotografo fotografa
+    observador observadora account profile poster contributor contributors""".split()  # noqa: SIM905
+)
+_PERSON_KEYS = frozenset({"full_name", "nome", "nome_completo", "edge_media_preview_like"})
+# Profile pictures, texts that Instagram composes around a name, tokens that encode a user's id,
+# and the true point of an iNaturalist record that its observer has hidden.
+_OMITTED_KEY = re.compile(
+    r"profile_pic|avatar|icon_url|accessibility_caption|^alt$|demotion_control|social_context"
+    r"|context_items|tracking_token|logging_info|dash_manifest|^private_(?:l|geo|pl|pos)|user_agent"
+)
+_PAIRED_ID = re.compile(r"((?:POLARIS_)?\d{6,})_(\d+)")
+_HANDLE_IN_TEXT = re.compile(
+    r"(?<=@)[\w.]*\w"
+    r"|(?<=instagram\.com/)(?!(?:p|reels?|tv|explore|graphql|api|ajax|stories)\b(?![.]))[\w.]+"
+    r"|(?:(?<=/stories/)|(?<=/people/)|(?<=/users/)|(?<=/feed/user/)|(?<=username=))[\w.-]+"
+)
+_PERSON_FIELDS = frozenset({"id", "pk", "username", "login"})
+_NAME_FIELDS = frozenset({"full_name", "name"})
+
+
+def mask_people(raw: Mapping[str, object], hash_name: Callable[[str], str]) -> dict[str, object]:
+    """Copy a record with its people's ids, handles and names hashed, fit to be stored as jsonb.
+
+    Commenters, tagged users and likers count as people too. Profile pictures are left out.
+    """
+    masker = _Masker(hash_name)
+    masked = masker.copy_object(raw, MAX_DEPTH)
+    masker.mask_texts()
+    return masked
+
+
+@lru_cache(maxsize=4096)
+def _classify(key: str) -> tuple[str, _Kind]:
+    plain = unicodedata.normalize("NFKD", key).encode("ascii", "ignore").decode()
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower())
+    name = "_".join(words)
+    if _OMITTED_KEY.search(name):
+        kind = _Kind.OMITTED
+    elif name in _PERSON_KEYS or _PERSON_WORDS.intersection(words) or key.strip() == "@":
+        kind = _Kind.PERSON
+    else:
+        kind = _Kind.ID if words[-1:] in (["id"], ["ids"]) else _Kind.PLAIN
+    return clean_text(key), kind
+
+
+class _Masker:
+    """Copies a record once, noting its people and the texts that might name them."""
+
+    def __init__(self, hash_name: Callable[[str], str]) -> None:
+        self._hash_name = hash_name
+        self._hashes: dict[str, str] = {}
+        self._texts: list[tuple[Any, str | int, str]] = []
+
+    def copy_object(self, record: Mapping[str, object], depth: int) -> dict[str, object]:
+        copy: dict[str, object] = {}
+        for raw_key, value in record.items():
+            key, kind = _classify(raw_key)
+            if value is None or value is True or value is False:
+                copy[key] = value
+            elif kind is _Kind.PLAIN:
+                copy[key] = self._copy(value, copy, key, depth)
+            elif kind is _Kind.PERSON:
+                copy[key] = self._person(value, depth)
+            elif kind is _Kind.ID:
+                pair = _PAIRED_ID.fullmatch(value) if isinstance(value, str) else None
+                copy[key] = (
+                    f"{pair[1]}_{self._hash(pair[2])}"
+                    if pair
+                    else self._copy(value, copy, key, depth)
+                )
+        return copy
+
+    def _copy(self, value: object, parent: object, key: str | int, depth: int) -> object:
+        if isinstance(value, str):
+            text = clean_text(value)
+            self._texts.append((parent, key, text))
+            return text
+        if value is None or isinstance(value, int):
+            return value
+        if isinstance(value, float):
+            return value if math.isfinite(value) else None
+        if depth == 0:
+            return None
+        if isinstance(value, list | tuple):
+            items: list[object] = []
+            items += [self._copy(item, items, at, depth - 1) for at, item in enumerate(value)]
+            return items
+        if isinstance(value, dict | Mapping):
+            if "username" in value and not value.keys() & {"shortcode", "shortCode", "code", "url"}:
+                return self._person(value, depth)
+            return self.copy_object(value, depth - 1)
+        return self._copy(str(value), parent, key, depth)
+
+    def _person(self, value: object, depth: int) -> object:
+        """Of whatever describes people, keep only the shape and the hashes that identify them."""
+        if isinstance(value, str | int | float) and not isinstance(value, bool):
+            return self._hash(str(value)) if value else None
+        if depth > 0 and isinstance(value, list | tuple):
+            return [self._person(item, depth - 1) for item in value]
+        if depth > 0 and isinstance(value, dict | Mapping):
+            return {
+                clean_text(key): self._person(field, depth - 1)
+                for key, field in value.items()
+                if key in _PERSON_FIELDS
+                or key in _NAME_FIELDS
+                or (isinstance(field, dict | list) and _classify(key)[1] is not _Kind.OMITTED)
+            }
+        return None
+
+    def _hash(self, name: str) -> str:
+        if name not in self._hashes:
+            self._hashes[name] = self._hash_name(clean_text(name))
+        return self._hashes[name]
+
+    def mask_texts(self) -> None:
+        """Hash the mentions, the profile links and the known people in every other text."""
+        names = sorted((name for name in self._hashes if len(name) > 2), key=len, reverse=True)
+        joined = "\n".join([text for _, _, text in self._texts])
+        names = [name for name in names[:500] if name in joined]
+        for parent, key, text in self._texts:
+            if names or "@" in text or "/" in text:
+                parent[key] = self._mask_text(text, names)
+
+    def _mask_text(self, text: str, names: list[str]) -> str:
+        if "@" in text or "instagram.com/" in text or "inaturalist." in text:
+            text = _HANDLE_IN_TEXT.sub(lambda found: self._hash(found[0]), text)
+        for name in names:
+            if name in text:
+                text = text.replace(name, self._hashes[name])
+        return text
