@@ -1,9 +1,12 @@
 """What is known about a post: its place, dates and scores, and people's answers."""
 
+import math
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from typing import Literal
+
+METRES_A_DEGREE = 111_195
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,15 @@ class Place:
             PlaceKind.INLAND: f"COUNTRYSIDE-{basis}",
             PlaceKind.FOREIGN: "FOREIGNER",
         }.get(self.kind, "NOTHING")
+
+    def is_same_as(self, other: "Place") -> bool:
+        """Whether both are on one municipality's coast, and their circles meet."""
+        if not (self.kind == other.kind == PlaceKind.COAST and self.ibge_code == other.ibge_code):
+            return False
+        north = (self.lat or 0) - (other.lat or 0)
+        east = ((self.lon or 0) - (other.lon or 0)) * math.cos(math.radians(self.lat or 0))
+        reach_m = (self.uncertainty_m or 0) + (other.uncertainty_m or 0)
+        return math.hypot(north, east) * METRES_A_DEGREE <= reach_m
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,1 +1,113 @@
-"""The outcome rule."""
+"""The outcome rule. Nothing else decides what becomes of a post."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from physalia_etl.evidence import PlaceKind, Score, Verdict
+
+
+class Stage(StrEnum):
+    COLLECT = "collect"
+    ENRICH = "enrich"
+    FILTER = "filter"
+    SCORE = "score"
+    LOAD = "load"
+
+
+class Outcome(StrEnum):
+    ACCEPTED = "accepted"
+    REVIEW = "review"
+    REJECTED = "rejected"
+    DUPLICATE = "duplicate"
+    PENDING = "pending"
+    SET_ASIDE = "set_aside"
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """What the rule looks at, with people's answers already in place of the machine's evidence.
+
+    `place` is None before the post is enriched. `failing_stage` is the first stage that keeps
+    failing on it. `animal_answer` is `UNSURE` when imported labels disagree.
+    """
+
+    place: PlaceKind | None
+    has_date: bool
+    has_picture: bool
+    score: Score | None = None
+    animal_answer: Verdict | None = None
+    is_rejected_by_person: bool = False
+    is_repost: bool = False
+    is_same_report: bool = False
+    failing_stage: Stage | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """`rule` says in words which row decided."""
+
+    outcome: Outcome
+    reason: str
+    rule: str
+
+
+def decide(facts: Facts) -> Decision:
+    """The first row that fits decides."""
+    if facts.failing_stage and facts.failing_stage != Stage.SCORE:
+        return _waiting(facts, facts.failing_stage)
+    if facts.place is None:
+        return _waiting(facts, Stage.ENRICH)
+    if facts.is_rejected_by_person:
+        return Decision(Outcome.REJECTED, "reviewed", "A person rejected it outright.")
+    if facts.is_repost:
+        return Decision(Outcome.DUPLICATE, "repost", "Its pictures first appeared in another post.")
+    if facts.is_same_report:
+        rule = "Its author had just reported the same place in the same words."
+        return Decision(Outcome.DUPLICATE, "same_report", rule)
+    if facts.place == PlaceKind.FOREIGN:
+        return Decision(Outcome.REJECTED, "foreign", "The place is abroad.")
+    if facts.animal_answer:
+        return _by_criteria(facts, facts.animal_answer)
+    if not facts.has_picture:
+        return _without_picture(facts)
+    if facts.score is None:
+        return _waiting(facts, Stage.SCORE)
+    return _by_criteria(facts, facts.score.verdict)
+
+
+def _waiting(facts: Facts, stage: Stage) -> Decision:
+    if facts.failing_stage == stage:
+        return Decision(Outcome.SET_ASIDE, stage, f"The {stage} stage keeps failing on it.")
+    return Decision(Outcome.PENDING, stage, f"The {stage} stage has yet to run on it.")
+
+
+def _without_picture(facts: Facts) -> Decision:
+    if facts.place == PlaceKind.COAST:
+        if facts.score is None:
+            return _waiting(facts, Stage.SCORE)
+        if facts.score.caption_suggests_sighting:
+            rule = "It has no readable picture, but its caption suggests a sighting on the coast."
+            return Decision(Outcome.REVIEW, "no_picture", rule)
+    rule = "It has no readable picture, and nothing suggests a sighting on the coast."
+    return Decision(Outcome.REJECTED, "no_picture", rule)
+
+
+def _by_criteria(facts: Facts, animal: Verdict) -> Decision:
+    if animal == Verdict.NO and facts.place in (PlaceKind.INLAND, PlaceKind.NONE):
+        rule = "It does not show the animal, and nothing places it on the coast."
+        return Decision(Outcome.REJECTED, "media_and_location", rule)
+    if animal == Verdict.NO:
+        return Decision(Outcome.REJECTED, "media", "It does not show the animal.")
+    if facts.place == PlaceKind.INLAND:
+        return Decision(Outcome.REJECTED, "location", "The place is inland.")
+    if facts.place == PlaceKind.NONE:
+        return Decision(Outcome.REJECTED, "no_place", "It gives no hint of a place.")
+    if animal == Verdict.UNSURE:
+        return Decision(Outcome.REVIEW, "uncertain", "It may or may not show the animal.")
+    if facts.place == PlaceKind.HINT:
+        return Decision(Outcome.REVIEW, "vague_place", "It gives only a hint of a place.")
+    if facts.place == PlaceKind.CONFLICT:
+        return Decision(Outcome.REVIEW, "place_conflict", "Its places conflict.")
+    if not facts.has_date:
+        return Decision(Outcome.REVIEW, "no_date", "The sighting has no date.")
+    return Decision(Outcome.ACCEPTED, "criteria_met", "The animal, on the coast, with a date.")

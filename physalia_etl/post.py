@@ -100,3 +100,7 @@ class Unreadable:
     file: str
     position: str
     cause: str
+
+    @property
+    def where(self) -> str:
+        return ", ".join(filter(None, (self.file, self.position)))

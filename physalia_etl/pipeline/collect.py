@@ -1,0 +1,158 @@
+"""The collect stage: posts and their pictures go into the store."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
+
+from physalia_etl.pictures import MAX_PICTURE_BYTES, UnreadablePictureError
+from physalia_etl.pipeline.worker import Progress, no_progress
+from physalia_etl.post import Post, Unreadable
+from physalia_etl.settings import Settings
+from physalia_etl.sources.files import read_paths
+from physalia_etl.store import albums, posts, state, unreadable
+from physalia_etl.store.database import Store, has_database, open_store
+from physalia_etl.store.photos import Photo
+from physalia_etl.store.statements import lock
+
+PHOTO_THREADS = 4
+
+
+@dataclass
+class Tally:
+    """What an import met. Every record is new, known, erased or refused."""
+
+    new: int = 0
+    known: int = 0
+    erased: int = 0
+    refused: list[Unreadable] = field(default_factory=list)
+    bad_pictures: list[Unreadable] = field(default_factory=list)
+    post_ids: set[int] = field(default_factory=set)
+
+    @property
+    def read(self) -> int:
+        return self.new + self.known + self.erased
+
+    def add(self, other: "Tally") -> None:
+        self.new += other.new
+        self.known += other.known
+        self.erased += other.erased
+        self.refused += other.refused
+        self.bad_pictures += other.bad_pictures
+        self.post_ids |= other.post_ids
+
+
+def import_paths(
+    store: Store,
+    paths: Sequence[Path],
+    columns: Path | None = None,
+    progress: Progress = no_progress,
+) -> Tally:
+    """Import files and folders. What cannot be read is set aside, and the rest goes on."""
+    tally = Tally()
+    for batch, refused in _batches(paths, columns, store.settings.batch_size):
+        tally.add(save_posts(store, batch, keep_links=store.settings.fetch))
+        tally.refused += refused
+        progress("collect", len(batch) + len(refused))
+    with store.engine.begin() as connection:
+        unreadable.set_aside(connection, tally.refused + tally.bad_pictures)
+    return tally
+
+
+def import_inbox(store: Store, progress: Progress = no_progress) -> Tally:
+    """Import the inbox if anything in it has changed. Its files stay where they are."""
+    inbox = store.settings.inbox
+    files = [(str(path), path.stat()) for path in sorted(inbox.rglob("*")) if path.is_file()]
+    listing = [(name, status.st_size, status.st_ctime_ns) for name, status in files]
+    signature = hashlib.sha256(ascii((store.settings.fetch, listing)).encode()).hexdigest()
+    with store.engine.connect() as connection:
+        if not files or state.read(connection, "inbox") == signature:
+            return Tally()
+    tally = import_paths(store, [inbox], progress=progress)
+    with store.engine.begin() as connection:
+        state.write(connection, "inbox", signature)
+    return tally
+
+
+def preview(settings: Settings, paths: Sequence[Path], columns: Path | None = None) -> Tally:
+    """Count what an import would do, and store nothing."""
+    store = open_store(settings) if has_database(settings) else None
+    tally = Tally()
+    seen: set[posts.Identity] = set()
+    for batch, refused in _batches(paths, columns, settings.batch_size):
+        kept = batch
+        if store:
+            with store.engine.connect() as connection:
+                kept = posts.without_erased(connection, batch)
+                seen |= posts.known_identities(connection, kept)
+        new = {(post.source, post.source_id) for post in kept} - seen
+        seen |= new
+        tally.add(Tally(len(new), len(kept) - len(new), len(batch) - len(kept), refused))
+    return tally
+
+
+def save_posts(store: Store, batch: Sequence[Post], *, keep_links: bool) -> Tally:
+    """Store posts from any source. With `keep_links`, linked pictures are queued for download."""
+    try:
+        with store.engine.begin() as connection:
+            return _save(store, connection, batch, keep_links)
+    except (DBAPIError, ValueError, RecursionError) as error:
+        if len(batch) == 1:
+            cause = str(getattr(error, "orig", error)).splitlines()[0]
+            return Tally(refused=[Unreadable(batch[0].file, batch[0].position, cause)])
+    tally = Tally()
+    for post in batch:
+        tally.add(save_posts(store, [post], keep_links=keep_links))
+    return tally
+
+
+def _batches(
+    paths: Sequence[Path], columns: Path | None, size: int
+) -> Iterator[tuple[list[Post], list[Unreadable]]]:
+    records = iter(read_paths([path.absolute() for path in paths], columns))
+    while batch := list(islice(records, size)):
+        refused = [record for record in batch if isinstance(record, Unreadable)]
+        yield [record for record in batch if isinstance(record, Post)], refused
+
+
+def _save(store: Store, connection: Connection, batch: Sequence[Post], keep_links: bool) -> Tally:
+    lock(connection, "collect")
+    kept = posts.without_erased(connection, batch)
+    saved = posts.save(connection, kept)
+    refs = [(saved.ids[post.source, post.source_id], ref) for post in kept for ref in post.pictures]
+    photos = _save_photos(store, {ref.path for _, ref in refs if ref.path})
+    good = {path: photo for path, photo in photos.items() if isinstance(photo, Photo)}
+    held = [(post_id, ref, good[ref.path]) for post_id, ref in refs if ref.path in good]
+    albums.attach(connection, held)
+    if keep_links:
+        links = [(post_id, ref) for post_id, ref in refs if ref.url and ref.path not in good]
+        albums.add_links(connection, links)
+    read = [(post.file, post.position) for post in kept] + [(str(path), "") for path in good]
+    unreadable.clear(connection, read)
+    return Tally(
+        new=saved.new,
+        known=len(kept) - saved.new,
+        erased=len(batch) - len(kept),
+        bad_pictures=[fault for fault in photos.values() if isinstance(fault, Unreadable)],
+        post_ids=set(saved.ids.values()),
+    )
+
+
+def _save_photos(store: Store, paths: Iterable[Path]) -> dict[Path, Photo | Unreadable]:
+    def save(path: Path) -> Photo | Unreadable:
+        try:
+            if path.stat().st_size > MAX_PICTURE_BYTES:
+                cause = f"the picture is over {MAX_PICTURE_BYTES:,} bytes; save a smaller copy"
+                return Unreadable(str(path), "", cause)
+            return store.photos.save(path.read_bytes())
+        except (UnreadablePictureError, OSError) as error:
+            return Unreadable(str(path), "", str(error))
+
+    ordered = sorted(paths)
+    with ThreadPoolExecutor(PHOTO_THREADS) as pool:
+        return dict(zip(ordered, pool.map(save, ordered), strict=True))

@@ -1,0 +1,75 @@
+"""The enrich stage: language, place and dates."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import lru_cache
+
+from sqlalchemy import Connection
+
+from physalia_etl.enrich.dates import date_sighting
+from physalia_etl.enrich.language import detect_language
+from physalia_etl.evidence import DateRange, Dating, Place, PlaceKind, Question
+from physalia_etl.outcome import Stage
+from physalia_etl.pipeline.worker import Progress, drain, no_progress
+from physalia_etl.places.locator import Locator
+from physalia_etl.places.own import OwnPlace
+from physalia_etl.post import Content
+from physalia_etl.store import answers, own_places, posts, queue, results
+from physalia_etl.store.answers import Answers
+from physalia_etl.store.database import Store
+from physalia_etl.store.results import Enrichment
+
+
+def enrich(
+    store: Store, progress: Progress = no_progress, only: Collection[int] | None = None
+) -> int:
+    return drain(store, Stage.ENRICH, _enrich_batch, progress, only)
+
+
+def current_locator(connection: Connection) -> Locator:
+    """The gazetteer with the user's own places as they are now."""
+    return _locator(own_places.read(connection))
+
+
+@lru_cache(maxsize=1)
+def _locator(places: tuple[OwnPlace, ...]) -> Locator:
+    return Locator(places)
+
+
+def _enrich_batch(connection: Connection, post_ids: list[int]) -> None:
+    locator = current_locator(connection)
+    answered = answers.read(connection, post_ids)
+    found = {}
+    for post_id, content in posts.read_contents(connection, post_ids).items():
+        place = place_of(locator, content, answered[post_id])
+        dating = _dating(content, place, answered[post_id])
+        found[post_id] = Enrichment(detect_language(content.caption), place, dating)
+    results.save_enrichments(connection, found)
+    queue.enqueue(connection, Stage.FILTER, post_ids)
+
+
+def place_of(locator: Locator, content: Content, answered: Answers) -> Place:
+    said = [
+        answer.place or locator.locate(None, answer.named_place)
+        for answer in answered.to(Question.PLACE)
+    ]
+    if not said:
+        return locator.locate(content.caption, content.geotag)
+    if len({(place.kind, place.ibge_code) for place in said}) > 1:
+        return Place(PlaceKind.CONFLICT, "The imported labels name different places.")
+    widest = max(said, key=lambda place: place.uncertainty_m or 0)
+    if widest.kind == PlaceKind.NONE and not answered.to(Question.PLACE)[0].place:
+        # A person named a place, and only the gazetteer is at a loss: someone can settle that.
+        return Place(PlaceKind.HINT, "The imported label names a place that is not known.")
+    return replace(widest, evidence=f"A person's answer. {widest.evidence}".strip(), spans=())
+
+
+def _dating(content: Content, place: Place, answered: Answers) -> Dating:
+    said = {answer.dates for answer in answered.to(Question.DATE)}
+    if len(said) > 1:
+        return Dating(None, "The imported labels give different dates.")
+    if said:
+        return Dating(said.pop(), "A person's answer.")
+    if day := content.observed_on:
+        return Dating(DateRange(day, day), "The source states the day.")
+    return date_sighting(content.caption, content.posted_at, place.timezone)

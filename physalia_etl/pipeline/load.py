@@ -1,0 +1,40 @@
+"""The load stage: apply the outcome rule, and keep `occurrence` equal to the accepted posts."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from physalia_etl.evidence import Place
+from physalia_etl.outcome import Outcome, Stage
+from physalia_etl.pipeline.worker import Progress, drain, no_progress
+from physalia_etl.store import bundles, cases, queue, relations, results
+from physalia_etl.store.database import Store
+
+
+def load(
+    store: Store, progress: Progress = no_progress, only: Collection[int] | None = None
+) -> int:
+    def handle(connection: Connection, post_ids: list[int]) -> None:
+        _load_batch(connection, post_ids, bundles.active(connection, store.settings).id)
+
+    return drain(store, Stage.LOAD, handle, progress, only)
+
+
+def _load_batch(connection: Connection, post_ids: list[int], model_version: str) -> None:
+    decided = []
+    # Cases come earliest first, so a repeated report meets this batch's decision on the first one.
+    accepted_at: dict[int, Place | None] = {}
+    for stored in cases.read(connection, post_ids):
+        earlier = {
+            key: accepted_at.get(key, place) for key, place in stored.earlier_reports.items()
+        }
+        case = replace(stored, earlier_reports=earlier)
+        decision = case.decision(model_version)
+        accepted_at[case.post_id] = case.place if decision.outcome == Outcome.ACCEPTED else None
+        decided.append((case, decision))
+    changed = results.save_decisions(connection, decided)
+    unscored = [case.post_id for case, _ in decided if case.lacks_score(model_version)]
+    queue.enqueue(connection, Stage.SCORE, unscored)
+    followers = relations.later_reports(connection, changed) - set(post_ids)
+    queue.enqueue(connection, Stage.LOAD, followers)

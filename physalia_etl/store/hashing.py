@@ -1,0 +1,32 @@
+"""Keyed hashes, which let posts be matched by author without keeping who the author is."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
+
+from physalia_etl.store import state
+
+
+@dataclass(frozen=True)
+class Hasher:
+    key: bytes = field(repr=False)
+
+    @classmethod
+    def of(cls, connection: Connection) -> "Hasher":
+        return cls(hashlib.sha256(str(state.read(connection, "hash_key")).encode()).digest())
+
+    def name(self, name: str) -> str:
+        return self._hash(name.strip().removeprefix("@").casefold())
+
+    def author(self, source: str, id_or_handle: str | None) -> str | None:
+        """One handle or number can be two people on two services, so the source is part of it."""
+        return self._hash(f"author {source} {self.name(id_or_handle)}") if id_or_handle else None
+
+    def post(self, source: str, source_id: str) -> str:
+        return self._hash(f"post {source} {source_id}")
+
+    def _hash(self, text: str) -> str:
+        return hashlib.blake2b(
+            text.encode(errors="replace"), key=self.key, digest_size=16
+        ).hexdigest()

@@ -1,0 +1,70 @@
+"""The work queue. Whatever changes a stage's input adds a row here in the same transaction."""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, text
+
+from physalia_etl.outcome import Stage
+
+MAX_ATTEMPTS = 3
+
+
+def enqueue(connection: Connection, stage: Stage, post_ids: Collection[int]) -> None:
+    # Updating, rather than ignoring, a row that exists waits for the worker that holds it. That
+    # worker read the old input, so the row must come back after it is removed.
+    statement = """
+        INSERT INTO work (stage, post_id)
+        SELECT CAST(:stage AS stage), id FROM post WHERE id = ANY(:ids) ORDER BY id
+        ON CONFLICT (stage, post_id)
+        DO UPDATE SET attempts = 0, is_set_aside = false, last_error = NULL"""
+    if post_ids:
+        connection.execute(text(statement), {"stage": stage.value, "ids": list(post_ids)})
+
+
+def claim(
+    connection: Connection, stage: Stage, limit: int, only: Collection[int] | None = None
+) -> list[int]:
+    """Lock a batch of posts that no earlier stage is waiting for and no other worker holds.
+
+    Posts asked for by id do not wait for a score: a person's answer takes effect at once.
+    """
+    query = f"""
+        SELECT post_id FROM work
+        WHERE stage = :stage AND NOT is_set_aside {"" if only is None else "AND post_id = ANY(:only)"}
+            AND NOT EXISTS (
+                SELECT FROM work AS earlier
+                WHERE earlier.post_id = work.post_id AND earlier.stage < work.stage
+                    AND NOT earlier.is_set_aside {"" if only is None else "AND stage <> 'score'"}
+                OFFSET 0)
+        ORDER BY post_id LIMIT :limit FOR UPDATE SKIP LOCKED"""
+    values = {"stage": stage.value, "limit": limit, "only": list(only or ())}
+    return list(connection.scalars(text(query), values))
+
+
+def finish(connection: Connection, stage: Stage, post_ids: Collection[int]) -> None:
+    statement = text("DELETE FROM work WHERE stage = :stage AND post_id = ANY(:ids)")
+    connection.execute(statement, {"stage": stage.value, "ids": list(post_ids)})
+
+
+def record_failure(connection: Connection, stage: Stage, post_id: int, error: str) -> None:
+    """Count a failure against one post. When it is set aside, `load` must say so."""
+    statement = """
+        UPDATE work
+        SET attempts = least(attempts + 1, :most), is_set_aside = attempts + 1 >= :most,
+            last_error = :error
+        WHERE stage = :stage AND post_id = :id RETURNING is_set_aside"""
+    values = {"stage": stage.value, "id": post_id, "error": error, "most": MAX_ATTEMPTS}
+    if connection.scalar(text(statement), values) and stage != Stage.LOAD:
+        enqueue(connection, Stage.LOAD, [post_id])
+
+
+def retry_set_aside(connection: Connection) -> None:
+    """Give each post that was set aside one more try, in case its cause has been mended."""
+    connection.execute(text("UPDATE work SET is_set_aside = false WHERE is_set_aside"))
+
+
+def backlog(connection: Connection) -> dict[Stage, int]:
+    """How many posts wait for each stage."""
+    query = text("SELECT stage::text, count(*) FROM work WHERE NOT is_set_aside GROUP BY stage")
+    counts = {stage: count for stage, count in connection.execute(query)}
+    return {stage: counts.get(stage, 0) for stage in Stage}

@@ -1,0 +1,6 @@
+"""Alembic's entry point. `physalia_etl.store.schema` passes in the connection."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], version_table_schema="etl")
+context.run_migrations()
