@@ -1,1 +1,1 @@
-"""Tables as people save them."""
+"""CSV, TSV and xlsx files as people save them."""
