@@ -4,7 +4,7 @@ import warnings
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from physalia_etl.errors import UserError
@@ -33,7 +33,7 @@ def open_picture(file: Path | BinaryIO, min_side: int) -> Image.Image:
         raise UnreadablePictureError(
             f"the picture has over {MAX_PICTURE_PIXELS:,} pixels; save a smaller copy"
         ) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise UnreadablePictureError("not a picture; give a JPEG, PNG, WebP or HEIC file") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise UnreadablePictureError(

@@ -60,7 +60,7 @@ def withdraw(connection: Connection, answer_ids: Collection[int]) -> set[int]:
 def import_labels(
     connection: Connection, labels: Sequence[tuple[int, str, Answer]], replacing: Collection[int]
 ) -> None:
-    """Store labels as (post, format, answer). Revised posts, in `replacing`, lose their old ones."""
+    """Store labels as (post, format, answer). Posts in `replacing` lose their old ones."""
     if replacing:
         statement = text("DELETE FROM answer WHERE is_imported AND post_id = ANY(:ids)")
         connection.execute(statement, {"ids": list(replacing)})

@@ -27,7 +27,8 @@ _QUERY = """
                     AND shared.sha256 = held.sha256 AND is_other_earlier))
             FROM post_picture AS held WHERE post_id = post.id) AS pictures,
         enrichment.place ->> 'kind' = 'none' AND EXISTS (
-            SELECT FROM shared_picture AS shared JOIN enrichment AS repost ON repost.post_id = other_id
+            SELECT FROM shared_picture AS shared
+            JOIN enrichment AS repost ON repost.post_id = other_id
             WHERE shared.post_id = post.id AND NOT is_other_earlier
                 AND repost.place ->> 'kind' IN ('coast', 'hint', 'conflict')) AS has_placed_repost,
         (SELECT jsonb_object_agg(earlier_id, CASE WHEN outcome = 'accepted' THEN earlier.place END)

@@ -130,7 +130,8 @@ def _stored(connection: Connection, posts: Sequence[Post]) -> dict[Identity, Row
 
 def _content(row: Row[*tuple[Any, ...]]) -> Content:
     values = {name: getattr(row, name) for name in _CONTENT_FIELDS}
-    return Content(**values | {"geotag": Geotag(**row.geotag) if row.geotag else None})
+    values["geotag"] = row.geotag and Geotag(**row.geotag)
+    return Content(**values)
 
 
 def _merged(

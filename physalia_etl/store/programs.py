@@ -41,7 +41,7 @@ def program_folder(major: str | None = None) -> Path:
 
 def _major_of(folder: Path) -> str:
     banner = subprocess.check_output([folder / "initdb", "--version"], text=True)
-    return re.findall(r"\d+", banner)[0]
+    return str(re.findall(r"\d+", banner)[0])
 
 
 if __name__ == "__main__":

@@ -28,16 +28,21 @@ def claim(
 
     Posts asked for by id do not wait for a score: a person's answer takes effect at once.
     """
-    query = f"""
+    query = """
         SELECT post_id FROM work
-        WHERE stage = :stage AND NOT is_set_aside {"" if only is None else "AND post_id = ANY(:only)"}
+        WHERE stage = :stage AND NOT is_set_aside AND (:is_any OR post_id = ANY(:only))
             AND NOT EXISTS (
                 SELECT FROM work AS earlier
                 WHERE earlier.post_id = work.post_id AND earlier.stage < work.stage
-                    AND NOT earlier.is_set_aside {"" if only is None else "AND stage <> 'score'"}
+                    AND NOT earlier.is_set_aside AND (:is_any OR stage <> 'score')
                 OFFSET 0)
         ORDER BY post_id LIMIT :limit FOR UPDATE SKIP LOCKED"""
-    values = {"stage": stage.value, "limit": limit, "only": list(only or ())}
+    values = {
+        "stage": stage.value,
+        "limit": limit,
+        "is_any": only is None,
+        "only": list(only or ()),
+    }
     return list(connection.scalars(text(query), values))
 
 
@@ -65,6 +70,8 @@ def retry_set_aside(connection: Connection) -> None:
 
 def backlog(connection: Connection) -> dict[Stage, int]:
     """How many posts wait for each stage."""
-    query = text("SELECT stage::text, count(*) FROM work WHERE NOT is_set_aside GROUP BY stage")
-    counts = {stage: count for stage, count in connection.execute(query)}
+    query = text(
+        "SELECT stage::text, count(*) AS posts FROM work WHERE NOT is_set_aside GROUP BY 1"
+    )
+    counts = {row.stage: row.posts for row in connection.execute(query)}
     return {stage: counts.get(stage, 0) for stage in Stage}

@@ -16,7 +16,7 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class PostNotes:
-    """What `explain` shows beside a post's case. `originals` are earlier posts with its pictures."""
+    """What `explain` shows beside a post's case. `originals` showed its pictures first."""
 
     outcome: str
     reason: str
@@ -63,7 +63,8 @@ def notes_on(connection: Connection, post_id: int) -> PostNotes:
                 WHERE post_id = :id AND is_other_earlier),
             ARRAY(SELECT source_id FROM report_match JOIN post ON post.id = earlier_id
                 WHERE post_id = :id),
-            ARRAY(SELECT coalesce(cause, 'not downloaded yet') FROM picture_link WHERE post_id = :id),
+            ARRAY(SELECT coalesce(cause, 'not downloaded yet') FROM picture_link
+                WHERE post_id = :id),
             ARRAY(SELECT concat_ws(': ', stage, last_error) FROM work WHERE post_id = :id)
         FROM current_outcome LEFT JOIN enrichment USING (post_id) WHERE post_id = :id"""
     return PostNotes(*connection.execute(text(query), {"id": post_id}).one())

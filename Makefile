@@ -1,0 +1,43 @@
+BIN := .venv/bin
+INSTALL := sh scripts/install.sh
+# Through the environment, so that a path with spaces, quotes or a # arrives whole.
+export DEMO_INPUT := $(value INPUT)
+unexport INPUT
+
+.PHONY: demo install up test lint test-service dev
+
+demo: install
+	@$(BIN)/python -m scripts.demo "$$DEMO_INPUT"
+
+install: .venv/installed
+	@test -n "$$PHYSALIA_DATABASE_URL" || $(INSTALL) postgres
+	@$(BIN)/python -m physalia_etl.classify.base_models
+
+up: install
+	@$(BIN)/physalia-etl airflow
+
+test: lint
+	$(BIN)/pytest
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-service: dev
+	@$(INSTALL) redis
+	PATH="$$PATH:$(CURDIR)/.venv/redis/bin" $(BIN)/pytest -m slow
+
+dev: .venv/installed-dev install
+	@$(INSTALL) postgres
+	@$(INSTALL) browser
+
+.venv/installed: pyproject.toml constraints.txt
+	@test .venv/installed-dev -nt pyproject.toml -a .venv/installed-dev -nt constraints.txt \
+		|| $(INSTALL) packages
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt
+	@$(INSTALL) packages '[dev,celery]'
+	@touch $@

@@ -1,0 +1,74 @@
+#!/bin/sh
+# Installs what is missing. Usage: install.sh packages EXTRAS | postgres | browser | redis
+set -eu
+cd "$(dirname "$0")/.."
+python=.venv/bin/python
+
+can_use_apt() { [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; }
+
+apt_install() {
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# program DEBIAN_NAME CONDA_NAME BREW_NAME FOLDER
+program() {
+    if can_use_apt; then
+        apt_install "$1"
+    elif command -v micromamba >/dev/null; then
+        micromamba create -y -q -p "$PWD/.venv/$4" -c conda-forge "$2"
+    elif command -v brew >/dev/null; then
+        brew install "$3"
+    else
+        echo "Installing $1 needs an administrator. Run this, then make again:" >&2
+        echo "  sudo apt-get install $1" >&2
+        exit 1
+    fi
+}
+
+# On Linux, pip's torch carries CUDA. uv can fetch the CPU build, which suits a machine with no GPU,
+# unless its owner has told pip where packages come from.
+wants_cpu_torch() {
+    [ "$(uname)" = Linux ] && ! command -v nvidia-smi >/dev/null &&
+        ! $python -m pip config list | grep -Eq 'index-url|find-links|no-index'
+}
+
+packages() {
+    if [ ! -x .venv/bin/pip ]; then
+        base=${PYTHON:-$(command -v python3.11 || echo python3)}
+        "$base" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || {
+            echo "This needs Python 3.11. Install it, or name it: make PYTHON=/path/to/python" >&2
+            exit 1
+        }
+        "$base" -m venv .venv
+    fi
+    if [ ! -e .venv/bin/torchrun ]; then
+        echo "Downloading Python packages: about 0.7 GB, or 3.5 GB if torch comes with CUDA."
+        if wants_cpu_torch; then
+            $python -m pip install -q uv
+            .venv/bin/uv pip install -q --python $python --torch-backend cpu \
+                -c constraints.txt torch torchvision ||
+                echo "The CPU build of torch is out of reach; taking the standard build."
+        fi
+    fi
+    $python -m pip install -q --no-compile -c constraints.txt -e ".$1"
+}
+
+case $1 in
+packages) packages "${2:-}" ;;
+postgres)
+    $python -m physalia_etl.store.programs >/dev/null 2>&1 || {
+        echo "Installing Postgres: about 60 MB."
+        program postgresql postgresql postgresql@17 postgres
+    } ;;
+browser)
+    command -v chromium >/dev/null || command -v chromium-browser >/dev/null || {
+        echo "Installing Chromium for the page tests: about 150 MB."
+        if can_use_apt; then apt_install chromium; else $python -m playwright install chromium; fi
+    } ;;
+redis)
+    command -v redis-server >/dev/null || [ -x .venv/redis/bin/redis-server ] || {
+        echo "Installing Redis for the worker tests: about 5 MB."
+        program redis-server redis-server redis redis
+    } ;;
+esac
