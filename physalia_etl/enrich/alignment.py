@@ -12,8 +12,10 @@ _MAX_CODE_DISTANCE = 9
 _MAX_PAIRS = 40
 _MIN_AGREEING = 3
 _MAX_OFFSET_PX = 2.5
+_MIN_SPAN_PX = 10
 _MAX_ZOOM = 2.2
 _REFINING_STEPS = 3
+_RIM_PX = 3
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class Placement:
 
     scale: NDArray[np.float64]
     shift: NDArray[np.float64]
+
+    @property
+    def zoom(self) -> float:
+        return float(self.scale.prod() ** 0.5)
 
     def reversed(self) -> "Placement":
         return Placement(1 / self.scale, -self.shift / self.scale)
@@ -43,7 +49,7 @@ def place_by_landmarks(first: Landmarks, second: Landmarks) -> Placement | None:
     here, there = _points(first[ours[closest]]), _points(second[theirs[closest]])
     # Any two pairs of landmarks propose a scale, and the first of the two then fixes the shift.
     spans = np.abs(here[:, None] - here)
-    anchor, partner = np.nonzero(np.triu(spans > 4 * _MAX_OFFSET_PX))
+    anchor, partner = np.nonzero(np.triu(spans > _MIN_SPAN_PX))
     scales = np.abs(there[anchor] - there[partner]) / spans[anchor, partner]
     offsets = there - there[anchor, None] - scales[:, None] * (here - here[anchor, None])
     agree = np.abs(offsets) < _MAX_OFFSET_PX
@@ -53,7 +59,8 @@ def place_by_landmarks(first: Landmarks, second: Landmarks) -> Placement | None:
         return None
     here, there = here[agree[votes.argmax()]], there[agree[votes.argmax()]]
     centred = here - here.mean()
-    if not centred.any():
+    # Landmarks in one line are a watermark or a horizon far more often than a copy.
+    if min(np.ptp(here.real), np.ptp(here.imag)) < _MIN_SPAN_PX:
         return None
     scale = np.vdot(centred, there).real / np.vdot(centred, centred).real
     shift = there.mean() - scale * here.mean()
@@ -61,10 +68,11 @@ def place_by_landmarks(first: Landmarks, second: Landmarks) -> Placement | None:
 
 
 def overlay(first: Plane, second: Plane, placement: Placement) -> tuple[Plane, Plane]:
-    """The part that both show, from each, on the first one's pixels."""
+    """The part that both show, from each, on the first one's pixels and less a thin rim."""
     back = placement.reversed()
-    low = np.ceil(np.maximum(back.shift, 0)).astype(int) + 1
+    low = np.ceil(np.maximum(back.shift, 0)).astype(int) + _RIM_PX
     high = np.minimum(back.shift + back.scale * (_size(second) - 1), _size(first) - 1).astype(int)
+    high -= _RIM_PX - 1
     ours = first[low[1] : high[1], low[0] : high[0]]
     matrix = np.column_stack([np.diag(placement.scale), placement.shift + placement.scale * low])
     theirs = cv2.warpAffine(

@@ -19,7 +19,7 @@ Pixels = NDArray[np.uint8]
 KEY = np.dtype("<u4")
 THUMBNAIL_SIDE = 128
 
-_KEY_BITS = 24
+_KEY_BITS = 25
 _HASH_SIDE = 16
 _HASH_BANDS = 10
 _THUMBNAIL_QUALITY = 85
@@ -29,6 +29,7 @@ _MIN_SPREAD = 8
 _PAPER_TOLERANCE = 4
 _BLACK_PAPER, _WHITE_PAPER = 45, 230
 _MIN_EDGE_SHARE, _MIN_COLOURED_EDGE_SHARE = 0.2, 0.8
+_MIN_GRADIENT_SHARE = 0.95
 _MIN_LINE_FILL = 0.03
 _MIN_CONTENT_SHARE = 0.18
 
@@ -89,16 +90,25 @@ def _thumbnail(rgb: Pixels) -> Pixels:
 def _without_frame(rgb: Pixels) -> Pixels:
     """Cut away a plain border, or the bars, buttons and text around a screenshot's photo."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.int16)
-    edge = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    paper = int(np.bincount(edge).argmax())
-    is_coloured = _BLACK_PAPER < paper < _WHITE_PAPER
-    share = np.mean(np.abs(edge - paper) <= 1)
-    if share < (_MIN_COLOURED_EDGE_SHARE if is_coloured else _MIN_EDGE_SHARE):
+    paper = _paper(grey)
+    if paper is None:
         return rgb
     ink = np.abs(grey - paper) > _PAPER_TOLERANCE
     rows = _longest_run(ink)
     content = rgb[rows, _longest_run(ink[rows].T)]
     return content if content.size >= _MIN_CONTENT_SHARE * rgb.size else rgb
+
+
+def _paper(grey: NDArray[np.int16]) -> NDArray[np.int16] | None:
+    """The grey level of the frame, row by row, if the picture seems to have one."""
+    edge = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    level = np.bincount(edge).argmax()
+    is_coloured = _BLACK_PAPER < level < _WHITE_PAPER
+    share = np.mean(np.abs(edge - level) <= 1)
+    if share >= (_MIN_COLOURED_EDGE_SHARE if is_coloured else _MIN_EDGE_SHARE):
+        return np.array(level, np.int16)
+    is_gradient = np.mean(np.abs(grey[:, 0] - grey[:, -1]) <= 1) >= _MIN_GRADIENT_SHARE
+    return grey[:, :1] if is_gradient else None
 
 
 def _longest_run(ink: NDArray[np.bool_]) -> slice:

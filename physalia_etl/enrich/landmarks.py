@@ -10,9 +10,9 @@ Plane = NDArray[np.float32]
 Landmarks = NDArray[Any]
 
 LANDMARK = np.dtype([("x", "<f2"), ("y", "<f2"), ("size", "<f2"), ("code", "<u8")])
-CODE_BITS = 48
-MAX_LANDMARKS = 80
 
+_CODE_BITS = 48
+_MAX_LANDMARKS = 80
 _STEP = 2 ** (1 / 3)
 _SIZES = 1.1 * _STEP ** np.arange(9)
 _MIN_STRENGTH = 0.3
@@ -36,7 +36,8 @@ _WAVES = _waves()
 def find_landmarks(grey: Plane) -> Landmarks:
     """The strongest light and dark spots, as extremes of a difference of Gaussians."""
     levels = np.stack([cv2.GaussianBlur(grey, (0, 0), size) for size in _SIZES])
-    bands = np.abs(levels[1:] - levels[:-1])
+    signed = levels[1:] - levels[:-1]
+    bands = np.abs(signed)
     spots = _peaks(bands)
     level, y, x = _refined(bands, spots)
     size = _SIZES[0] * _STEP**level
@@ -44,11 +45,12 @@ def find_landmarks(grey: Plane) -> Landmarks:
     height, width = grey.shape
     is_inside = np.minimum.reduce([x, y, width - 1 - x, height - 1 - y]) >= reach
     order = np.argsort(-bands[tuple(spots)] * size, kind="stable")
-    kept = order[is_inside[order]][:MAX_LANDMARKS]
+    kept = order[is_inside[order]][:_MAX_LANDMARKS]
     landmarks = np.zeros(len(kept), LANDMARK)
     if len(kept):
         landmarks["x"], landmarks["y"], landmarks["size"] = x[kept], y[kept], size[kept]
-        landmarks["code"] = _codes(levels, spots[0, kept], landmarks)
+        is_dark = signed[tuple(spots[:, kept])] > 0
+        landmarks["code"] = _codes(levels, spots[0, kept], landmarks) * 2 + is_dark
     return landmarks
 
 
@@ -92,5 +94,5 @@ def _codes(levels: Plane, level: NDArray[np.intp], landmarks: Landmarks) -> NDAr
         borderMode=cv2.BORDER_REPLICATE,
     )
     signs = (patches @ _WAVES > 0).astype(np.uint64)
-    codes: NDArray[np.uint64] = signs @ (np.uint64(1) << np.arange(CODE_BITS, dtype=np.uint64))
+    codes: NDArray[np.uint64] = signs @ (np.uint64(1) << np.arange(_CODE_BITS, dtype=np.uint64))
     return codes

@@ -3,7 +3,7 @@
 import io
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont, ImageOps
 
 SAND = (200, 180, 140)
 
@@ -128,6 +128,21 @@ def in_story(picture, rng):
     return story
 
 
+def on_its_blur(picture, rng):
+    """Made square by an app that fills the gaps with a blurred copy."""
+    square = ImageOps.fit(picture, (640, 640)).filter(ImageFilter.BoxBlur(25))
+    inner = ImageOps.contain(picture, (int(rng.integers(520, 641)),) * 2)
+    square.paste(inner, ((640 - inner.width) // 2, (640 - inner.height) // 2))
+    return square
+
+
+def under_banner(picture, banner):
+    """An account's own banner, with the picture in the lower half."""
+    poster = banner.copy()
+    poster.paste(ImageOps.fit(picture, (banner.width, banner.height // 2)), (0, banner.height // 2))
+    return poster
+
+
 def in_template(picture, frame):
     """Inside an account's own decorated frame."""
     framed = frame.copy()
@@ -163,6 +178,7 @@ REPOSTS = {
     "screenshot, dark": lambda picture, rng: screenshot(picture, rng, dark=True, width=750),
     "screenshot of a crop": lambda picture, rng: screenshot(cropped(picture, rng), rng),
     "story": in_story,
+    "on its own blur": on_its_blur,
 }
 
 
@@ -173,6 +189,21 @@ def _objects_on(ground, rng, centre=None):
 def _same_frame(picture, other, rng):
     frame = scene(rng)
     return in_template(picture, frame), in_template(other, frame)
+
+
+def _same_banner(picture, other, rng):
+    banner = scene(rng)
+    soft = (one.filter(ImageFilter.BoxBlur(one.width // 20)) for one in (picture, other))
+    return tuple(under_banner(one, banner) for one in soft)
+
+
+def _blue_ovals(picture, other, rng):
+    pair = sand(rng, 1), sand(rng, 1)
+    for ground in pair:
+        corner = rng.uniform(150, 300, 2)
+        box = [*corner, *corner + rng.uniform(0.8, 1.2) * np.array([80, 45])]
+        ImageDraw.Draw(ground).ellipse(box, (60, 80, 200))
+    return pair
 
 
 def _same_seed(change, pictures, rng):
@@ -197,6 +228,8 @@ LOOK_ALIKES = {
         screenshot, _objects_on(Image.new("RGB", (512, 512), "white"), rng), rng
     ),
     "same frame": _same_frame,
+    "same banner": _same_banner,
+    "blue ovals on smooth sand": _blue_ovals,
     "same headline": lambda one, other, rng: _same_seed(
         headlined, _objects_on(sand(rng, 0), rng), rng
     ),

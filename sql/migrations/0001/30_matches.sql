@@ -1,5 +1,5 @@
 CREATE TABLE picture_fingerprint (
-    sha256 text PRIMARY KEY REFERENCES picture ON DELETE CASCADE,
+    sha256 text COLLATE "C" PRIMARY KEY REFERENCES picture ON DELETE CASCADE,
     number integer GENERATED ALWAYS AS IDENTITY UNIQUE,
     keys bytea NOT NULL CHECK (length(keys) % 4 = 0),
     phash bytea NOT NULL CHECK (length(phash) = 32),
