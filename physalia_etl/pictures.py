@@ -43,6 +43,8 @@ def open_picture(file: Path | BinaryIO, min_side: int) -> Image.Image:
 
 
 def _in_rgb(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith("I;16"):
+        picture = picture.point(lambda tone: tone / 256)
     if picture.has_transparency_data:
         paper = Image.new("RGBA", picture.size, "white")
         picture = Image.alpha_composite(paper, picture.convert("RGBA"))

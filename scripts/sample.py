@@ -1,4 +1,4 @@
-"""Invented posts with drawn pictures, saved as Instaloader saves them. No real person wrote them."""
+"""Invented posts with drawn pictures, saved as Instaloader saves them."""
 
 import json
 import lzma

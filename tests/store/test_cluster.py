@@ -1,0 +1,84 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg2
+import pytest
+from sqlalchemy import text
+
+from physalia_etl.store.cluster import Cluster
+from physalia_etl.store.database import connect
+from tests.driving import command
+
+
+def ask(cluster, query):
+    engine = connect(cluster.database())
+    with engine.begin() as connection:
+        answer = connection.scalar(text(query))
+    engine.dispose()
+    return answer
+
+
+def test_commands_that_start_at_once_share_one_new_cluster(home):
+    query = "SELECT value FROM etl.state WHERE key = 'hash_key'"
+    with ThreadPoolExecutor() as pool:
+        keys = set(pool.map(lambda _: command("sql", query).stdout, range(3)))
+    assert len(keys) == 1
+
+
+def test_nobody_logs_in_without_the_password(cluster):
+    url = cluster.database()
+    for user in ("physalia", "postgres"):
+        with pytest.raises(psycopg2.OperationalError, match="password"):
+            psycopg2.connect(host=url.host, port=url.port, user=user, dbname="postgres")
+    assert ask(cluster, "SHOW listen_addresses") == "127.0.0.1"
+    assert not list(cluster.folder.rglob(".s.PGSQL*"))
+    assert cluster.folder.stat().st_mode & 0o077 == 0
+
+
+def test_a_long_odd_private_path_and_a_half_made_cluster_do_no_harm(tmp_path):
+    home = tmp_path.joinpath('joão\'s "dados" $HOME', *["x" * 200] * 6)
+    (home / "postgres" / "draft" / "base").mkdir(parents=True)
+    tmp_path.chmod(0o700)
+    try:
+        assert ask(Cluster(home), "SELECT 1") == 1
+    finally:
+        Cluster(home).stop()
+    assert tmp_path.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_killed_server_comes_back_on_its_port_with_its_data(home):
+    cluster = Cluster(home)
+    ask(cluster, "CREATE TABLE kept AS SELECT 7 AS n; SELECT 1")
+    port = cluster.database().port
+    os.kill(int((cluster.data / "postmaster.pid").read_text().split()[0]), signal.SIGKILL)
+    assert ask(cluster, "SELECT n FROM kept") == 7
+    assert cluster.database().port == port
+
+
+def test_a_copied_home_never_writes_to_the_original(home, tmp_path):
+    original, copy = Cluster(home), Cluster(tmp_path / "copy")
+    ask(original, "CREATE TABLE kept AS SELECT 7 AS n; SELECT 1")
+    shutil.copytree(home, tmp_path / "copy")
+    try:
+        assert ask(copy, "UPDATE kept SET n = 8 RETURNING n") == 8
+    finally:
+        copy.stop()
+    assert ask(original, "SELECT n FROM kept") == 7
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")
+def test_an_ordinary_user_gets_a_cluster_too():
+    script = """
+import os, pathlib, tempfile
+from physalia_etl.store.cluster import Cluster
+os.setgid(65534); os.setuid(65534)
+with tempfile.TemporaryDirectory(dir="/tmp") as home:
+    cluster = Cluster(pathlib.Path(home))
+    print(cluster.database().database, cluster.stop())
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert output.split() == ["physalia", "True"]
