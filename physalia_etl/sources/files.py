@@ -1,39 +1,221 @@
-"""Reading the files and folders that researchers hold."""
+"""Reading the files and folders that researchers hold, whatever their format."""
 
-import lzma
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
+from typing import BinaryIO
 
+from physalia_etl.errors import UserError
 from physalia_etl.post import Post, Unreadable
-from physalia_etl.sources.fields import RecordError
-from physalia_etl.sources.instaloader_folder import Folder, record_stem
+from physalia_etl.sources.column_map import ColumnMap, choose_map, expected_names, load_map
+from physalia_etl.sources.fields import RecordError, clean_text, part
+from physalia_etl.sources.instaloader_folder import (
+    DEFAULT_STEM,
+    PICTURE_SUFFIXES,
+    Folder,
+    record_stem,
+    suffix,
+)
 from physalia_etl.sources.json_records import find_posts
-from physalia_etl.sources.json_values import json_values
+from physalia_etl.sources.json_values import is_json, json_values
+from physalia_etl.sources.picture_index import PictureIndex
+from physalia_etl.sources.sheets import read_sheet
+from physalia_etl.sources.unpacking import open_unpacked
+from physalia_etl.tabular.grids import MAX_TABLE_BYTES, TableError
+from physalia_etl.tabular.table import find_tables
+
+_DATA_SUFFIXES = frozenset(
+    {"json", "ndjson", "jsonl", "xz", "gz", "zip", "csv", "tsv", "xlsx", "xlsm", "xls", "ods"}
+)
+_MEDIA_SUFFIXES = PICTURE_SUFFIXES | {"mp4", "mov", "webm", "m4a", "temp"}
+_HIDDEN = (".", "~$", "__MACOSX")
+_MAX_STRANGERS = 1_000
+_HEAD_BYTES = 4_096
+
+_FORMATS = "give files from Instaloader, Zeeschuimer, 4CAT, Apify or iNaturalist, or a sheet"
+_NOT_A_POST = "not a post: it has no shortcode and is no observation; export it with all fields"
 
 
 def read_paths(paths: Sequence[Path], columns: Path | None = None) -> Iterator[Post | Unreadable]:
-    """Yield one post or refusal for each record in the files, and in the folders to any depth."""
+    """Yield one post or refusal for each record in the files, and in the folders to any depth.
+
+    `columns` is a user's own column map. Raises UserError at once if it or a path is wrong.
+    """
     for path in paths:
-        if path.is_file():
-            yield from _read_json(Folder(path.parent, os.listdir(path.parent)), path.name)
-        for parent, _, names in os.walk(path):
-            folder = Folder(Path(parent), names)
+        if not (path.is_file() or path.is_dir()):
+            raise UserError(f"{path} is not a file or a folder; check the path")
+    return map(_printable, _Import(paths, load_map(columns) if columns else None).read())
+
+
+def _printable(item: Post | Unreadable) -> Post | Unreadable:
+    """A file's name need not be valid text."""
+    if isinstance(item, Unreadable):
+        return Unreadable(*map(clean_text, (item.file, item.position, item.cause)))
+    return item if item.file.isascii() else replace(item, file=clean_text(item.file))
+
+
+class _Import:
+    """One call's files. Sheets find their pictures in any of its folders."""
+
+    def __init__(self, paths: Sequence[Path], own_map: ColumnMap | None) -> None:
+        self._paths = list({path.resolve(): path for path in paths}.values())
+        self._own_map = own_map
+        self._roots = [path for path in self._paths if path.is_dir()]
+        self._folder = cache(self._list_folder)
+        self._index = PictureIndex(self._given_folders)
+        self._seen: set[Path] = set()
+        self._has_read_sheet = False
+
+    def read(self) -> Iterator[Post | Unreadable]:
+        for path in self._paths:
+            if path not in self._roots:
+                self._seen.add(path.resolve())
+                yield from self._read_file(self._folder(path.parent), path.name, is_named=True)
+        refusals: list[Unreadable] = []
+        for folder in self._given_folders(refusals):
+            place = folder.path.resolve()
             for name in folder.names:
-                if name.endswith((".json", ".xz", ".ndjson", ".jsonl")):
-                    yield from _read_json(folder, name)
+                if not _is_side_file(folder, name) and place / name not in self._seen:
+                    yield from self._read_file(folder, name, is_named=False)
+        yield from refusals
+        if not self._has_read_sheet:
+            for folder in self._given_folders():
+                yield from _interrupted_posts(folder)
+
+    def _given_folders(self, refusals: list[Unreadable] | None = None) -> Iterator[Folder]:
+        notes = [] if refusals is None else refusals
+        visited: set[Path] = set()
+
+        def refuse(error: OSError) -> None:
+            notes.append(Unreadable(error.filename, "", f"{error.strerror}; check its permissions"))
+
+        for root in self._roots:
+            for parent, children, _ in os.walk(root, onerror=refuse):
+                children[:] = sorted(name for name in children if not name.startswith(_HIDDEN))
+                for child in (Path(parent, name) for name in children):
+                    if child.is_symlink() and not _is_inside(child, self._roots):
+                        notes.append(Unreadable(str(child), "", "a link to a folder; name it too"))
+                if (place := Path(parent).resolve()) not in visited:
+                    visited.add(place)
+                    yield self._folder(Path(parent))
+
+    def _list_folder(self, path: Path) -> Folder:
+        try:
+            entries = [entry for entry in os.scandir(path) if not entry.name.startswith(_HIDDEN)]
+        except OSError:
+            return Folder(path, ())
+        links = {entry.name: path / entry.name for entry in entries if entry.is_symlink()}
+        # A linked picture must lie in a folder that was given, or beside a linked record.
+        allowed = {path, *self._roots}
+        allowed |= {
+            Path(os.path.realpath(links[name])).parent for name in links if record_stem(name)
+        }
+        barred = {
+            name
+            for name, link in links.items()
+            if not link.is_file()
+            or (suffix(name) not in _DATA_SUFFIXES and not _is_inside(link, list(allowed)))
+        }
+        return Folder(path, (e.name for e in entries if e.name not in barred and e.is_file()))
+
+    def _read_file(self, folder: Folder, name: str, is_named: bool) -> Iterator[Post | Unreadable]:
+        path = folder.path / name
+        try:
+            if suffix(name) in _MEDIA_SUFFIXES:
+                raise RecordError("a picture or a video is no post by itself; give its folder")
+            with open_unpacked(path) as file:
+                head = file.read(_HEAD_BYTES)
+                file.seek(0)
+                if not head.strip(b"\xef\xbb\xbf \t\r\n") and len(head) < _HEAD_BYTES:
+                    raise RecordError("the file is empty; export it again")
+                if is_json(head) or record_stem(name):
+                    yield from _read_json(file, folder, name, is_named)
+                else:
+                    yield from self._read_tables(file, path)
+        except (RecordError, TableError) as error:
+            if is_named or suffix(name) in _DATA_SUFFIXES:
+                yield Unreadable(str(path), "", str(error))
+        except (OSError, UnicodeError) as error:
+            yield Unreadable(str(path), "", f"the file cannot be read to its end ({error})")
+
+    def _read_tables(self, file: BinaryIO, path: Path) -> Iterator[Post | Unreadable]:
+        tables = find_tables(file.read(MAX_TABLE_BYTES + 1), expected_names(self._own_map))
+        sheets = [(table, known) for table in tables if (known := choose_map(table, self._own_map))]
+        if not sheets:
+            seen = ", ".join(tables[0].header[:8]) if tables else ""
+            start = f" (its columns begin {seen:.120})" if seen and seen.isprintable() else ""
+            raise RecordError(
+                f"no known format{start}; {_FORMATS}. For another table, give --columns"
+            )
+        self._has_read_sheet = True
+        index = self._index if self._roots else PictureIndex(partial(self._beside, path))
+        is_empty = True
+        for table, column_map in sheets:
+            for item in read_sheet(table, column_map, index, str(path)):
+                is_empty = False
+                yield item
+        if is_empty:
+            raise RecordError("the table has a header and no rows; export it again")
+
+    def _beside(self, sheet: Path) -> list[Folder]:
+        """With no folder given, a sheet's pictures can only be in its own."""
+        return [self._folder(sheet.parent)]
 
 
-def _read_json(folder: Folder, name: str) -> Iterator[Post | Unreadable]:
-    file = str(folder.path / name)
-    with (lzma.open if name.endswith(".xz") else open)(file, "rt", encoding="utf-8-sig") as text:
-        for position, value in json_values(text):
-            if isinstance(value, RecordError):
-                yield Unreadable(file, position, str(value))
-            for reading in find_posts(value):
-                try:
-                    post = folder.complete(reading(), record_stem(name) or name)
-                    yield replace(post, file=file, position=position)
-                except RecordError as error:
-                    yield Unreadable(file, position, str(error))
+def _is_inside(link: Path, folders: Sequence[Path]) -> bool:
+    target = Path(os.path.realpath(link))
+    return any(target.is_relative_to(folder.resolve()) for folder in folders)
+
+
+def _is_side_file(folder: Folder, name: str) -> bool:
+    if suffix(name) == "txt":
+        stem = name[: -len(".txt")].removesuffix("_location")
+        return stem in folder.records or DEFAULT_STEM.search(stem) is not None
+    return suffix(name) in _MEDIA_SUFFIXES or name.endswith("_comments.json")
+
+
+def _read_json(
+    file: BinaryIO, folder: Folder, name: str, is_named: bool
+) -> Iterator[Post | Unreadable]:
+    path = str(folder.path / name)
+    stem = record_stem(name)
+    # Values that are no posts are refused one by one only in a file that holds posts too.
+    strangers: list[Unreadable] = []
+    has_posts = False
+    for position, value in json_values(file):
+        readings = find_posts(value)
+        if not readings:
+            if part(value, "instaloader") and not is_named:
+                return
+            cause = str(value) if isinstance(value, RecordError) else _NOT_A_POST
+            strangers.append(Unreadable(path, position, cause))
+        has_posts = has_posts or bool(readings)
+        if has_posts:
+            yield from strangers
+            strangers.clear()
+        elif len(strangers) > _MAX_STRANGERS:
+            break
+        for number, reading in enumerate(readings, start=1):
+            place = f"{position} post {number}".strip() if len(readings) > 1 else position
+            try:
+                post = reading()
+                post = folder.complete(post, stem) if stem and not place else post
+                yield replace(post, file=path, position=place)
+            except RecordError as error:
+                yield Unreadable(path, place, str(error))
+    if strangers and strangers[0].cause != _NOT_A_POST:
+        yield strangers[0]
+    elif not has_posts:
+        raise RecordError(f"the JSON holds no posts; {_FORMATS}")
+
+
+def _interrupted_posts(folder: Folder) -> Iterator[Unreadable]:
+    for stem, names in folder.pictures.items():
+        if DEFAULT_STEM.fullmatch(stem) and stem not in folder.records:
+            yield Unreadable(
+                str(folder.path / names[min(names)]),
+                "",
+                "the picture has no JSON beside it; download the post again, or give its sheet too",
+            )

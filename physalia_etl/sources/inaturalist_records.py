@@ -22,6 +22,8 @@ from physalia_etl.sources.fields import (
 GENUS = "Physalia"
 # The diagonal of the 0.2° cell within which an obscured point is drawn at random.
 OBSCURED_ACCURACY_M = 31_500
+# A point with no radius would be taken for the pin of a named place.
+UNSTATED_ACCURACY_M = 1_000
 MAX_ACCURACY_M = 20_000_000
 
 _SMALL_SIZE = re.compile(r"/(?:square|thumb|small|medium)(?=\.\w*(?:\?|$))")
@@ -37,29 +39,38 @@ def read_observation(record: Record) -> Post:
     if number is None or not re.fullmatch(r"[0-9]{1,18}", number):
         raise RecordError("the observation has no number as its id; export it again with its id")
     taxon, user = text_of(part(record, "taxon"), "name"), part(record, "user")
-    words = (taxon or "").split()
-    is_physalia = bool(words) and words[0].capitalize() == GENUS
+    name, day = physalia_name(taxon), _day(record)
     observer = text_of(user, "name", "login")
     licence = _licence(record)
     content = Content(
-        posted_at=time_of(record, "created_at"),
+        # The upload can come years after the sighting, so alone it must date nothing.
+        posted_at=time_of(record, "created_at") if day else None,
         caption=caption_of(record, "description"),
         author_id=text_of(user, "id"),
         author_handle=text_of(user, "login"),
         geotag=_place(record),
-        observed_on=_day(record),
-        scientific_name=" ".join(words[:2]).capitalize() if is_physalia else taxon,
+        observed_on=day,
+        scientific_name=name or taxon,
         licence=licence,
         attribution=observer and f"{observer}, on iNaturalist",
         revised_at=time_of(record, "updated_at"),
     )
     post = Post("inaturalist", number, content, "inaturalist", record, _photos(record))
     # An export may leave the taxon's column out; the API's null means "not identified".
-    if ("taxon" in record and not is_physalia) or record.get("captive"):
-        return replace(post, answers=(Answer(Question.REJECT, is_yes=True),))
-    if is_physalia and record.get("quality_grade") == "research":
+    if ("taxon" in record and not name) or record.get("captive"):
+        return replace(post, pictures=(), answers=(Answer(Question.REJECT, is_yes=True),))
+    if name and record.get("quality_grade") == "research":
         return replace(post, answers=(Answer(Question.ANIMAL, is_yes=True),))
     return post
+
+
+def physalia_name(taxon: str | None) -> str | None:
+    """The genus or the species, if a taxon is of Physalia."""
+    words = (taxon or "").capitalize().split()
+    if words[:1] != [GENUS]:
+        return None
+    is_species = len(words) > 1 and words[1].isalpha() and words[1] not in ("sp", "spp")
+    return f"{GENUS} {words[1]}" if is_species else GENUS
 
 
 def _licence(record: Record) -> str | None:
@@ -85,7 +96,7 @@ def _place(record: Record) -> Geotag | None:
     return geotag(text_of(record, "place_guess"), point[0], point[1], accuracy_m=_accuracy(record))
 
 
-def _accuracy(record: Record) -> int | None:
+def _accuracy(record: Record) -> int:
     privacy = (record.get("geoprivacy"), record.get("taxon_geoprivacy"))
     is_obscured = record.get("obscured") or "obscured" in privacy
     public, own = (
@@ -96,7 +107,7 @@ def _accuracy(record: Record) -> int | None:
     )
     if is_obscured:
         return public if public > own else max(own, OBSCURED_ACCURACY_M)
-    return public or own or None
+    return public or own or UNSTATED_ACCURACY_M
 
 
 def _photos(record: Record) -> tuple[PictureRef, ...]:

@@ -7,8 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from physalia_etl.post import PictureRef, Post
-from physalia_etl.sources.fields import MAX_NAME_CHARS, MAX_PICTURES, clean_text, geotag
+from physalia_etl.sources.fields import (
+    MAX_NAME_CHARS,
+    MAX_PICTURES,
+    RecordError,
+    clean_text,
+    geotag,
+)
 from physalia_etl.sources.instagram_records import is_album
+from physalia_etl.sources.json_records import find_posts
+from physalia_etl.sources.json_values import json_values
+from physalia_etl.sources.unpacking import open_unpacked
 
 PICTURE_SUFFIXES = frozenset(
     {"jpg", "jpeg", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "avif", "heic", "heif"}
@@ -30,10 +39,10 @@ class Folder:
         self._locations = {name for name in self.names if name.endswith("_location.txt")}
         # For each stem, its pictures by their number in the album, 0 for one without a number.
         self.pictures: dict[str, dict[int, str]] = defaultdict(dict)
-        for name in self.names:
-            if name.rpartition(".")[2].lower() in PICTURE_SUFFIXES:
-                stem, number = self.split_picture_name(name)
-                self.pictures[stem].setdefault(number, name)
+        self.picture_names = [name for name in self.names if suffix(name) in PICTURE_SUFFIXES]
+        for name in self.picture_names:
+            stem, number = self.split_picture_name(name)
+            self.pictures[stem].setdefault(number, name)
 
     def split_picture_name(self, name: str) -> tuple[str, int]:
         stem = name.rpartition(".")[0]
@@ -41,6 +50,18 @@ class Folder:
         if numbered and stem not in self.records:
             return numbered[1], int(numbered[2])
         return stem, 0
+
+    def read_post(self, stem: str) -> Post | None:
+        """The post saved under a stem, if its JSON is here. Raises RecordError."""
+        if stem not in self.records:
+            return None
+        path = self.path / self.records[stem]
+        with open_unpacked(path) as file:
+            _, value = next(json_values(file), ("", None))
+        if isinstance(value, RecordError):
+            raise RecordError(f"{path.name}: {value}")
+        readings = find_posts(value)
+        return self.complete(readings[0](), stem) if len(readings) == 1 else None
 
     def complete(self, post: Post, stem: str) -> Post:
         """Give a post the pictures and the coordinates that were saved beside it."""
@@ -68,6 +89,10 @@ class Folder:
         lat, lon = point.groups() if (point := _MAP_LINK.search(link)) else (None, None)
         tag = geotag(place or None, lat, lon, tag.tag_id if tag else None)
         return replace(post, content=replace(post.content, geotag=tag))
+
+
+def suffix(name: str) -> str:
+    return name.rpartition(".")[2].lower() if "." in name else ""
 
 
 def record_stem(name: str) -> str | None:

@@ -3,29 +3,39 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import TextIO
+from io import TextIOWrapper
+from typing import BinaryIO, TextIO
 
 from physalia_etl.sources.fields import RecordError
 
 MAX_RECORD_CHARS = 50_000_000
 _CHUNK_CHARS = 1_000_000
 _GAP = re.compile(r"[\s,\ufeff]*")
+_NEXT_LINE_OF_JSON = re.compile(r'[^,\[:\s][ \t]*\n+\{ *"')
 _DECODER = json.JSONDecoder(strict=False)
 
 _TOO_LONG = f"one record has over {MAX_RECORD_CHARS:,} characters; save one post a line"
 
 
-def json_values(text: TextIO) -> Iterator[tuple[str, object]]:
+def is_json(head: bytes) -> bool:
+    """Whether a file starts as JSON does, and not as a table's title might."""
+    text = head.decode(json.detect_encoding(head), "ignore")
+    return re.match(r'[\s\[]*(?:\{\s*(?:["}]|$)|\]\s*$)', text) is not None
+
+
+def json_values(file: BinaryIO) -> Iterator[tuple[str, object]]:
     """Yield each value with its position. A RecordError stands for one that cannot be read."""
-    head = text.read(_CHUNK_CHARS).lstrip()
-    is_array = head.startswith("[")
-    lines = head[:_CHUNK_CHARS].split("\n", 50)[:50]
-    # Only in JSON Lines do two lines start an object with no comma between them.
-    starts = [line for line in lines if line.startswith("{") and not line.rstrip().endswith(",")]
-    if not is_array and len(starts) > 1 and starts[1].strip() != "{":
-        text.seek(0)
-        return _lines(text)
-    return _sequence(text, head[1:] if is_array else head, is_array)
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    with TextIOWrapper(file, encoding, "surrogateescape") as text:
+        head = text.read(_CHUNK_CHARS).lstrip()
+        is_array = head.startswith("[")
+        # In one document, only a comma can come between two lines that start an object.
+        if not is_array and _NEXT_LINE_OF_JSON.search(head):
+            text.seek(0)
+            yield from _lines(text)
+        else:
+            yield from _sequence(text, head[1:] if is_array else head, is_array)
 
 
 def _lines(text: TextIO) -> Iterator[tuple[str, object]]:
@@ -78,6 +88,9 @@ def _skip_gap(text: str, at: int) -> int:
 def _decode(text: str, at: int) -> tuple[object, int]:
     try:
         value, end = _DECODER.raw_decode(text, at)
+        text[at:end].encode()
+    except UnicodeEncodeError:
+        return RecordError("the JSON is not in UTF-8; save it as UTF-8"), end
     except RecursionError:
         raise RecordError("the JSON is nested far deeper than any post is") from None
     except ValueError as error:

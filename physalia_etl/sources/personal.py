@@ -11,6 +11,7 @@ from typing import Any
 from physalia_etl.sources.fields import clean_text
 
 MAX_DEPTH = 40
+MAX_NAMES_SOUGHT = 500
 
 
 class _Kind(Enum):
@@ -140,17 +141,24 @@ class _Masker:
 
     def mask_texts(self) -> None:
         """Hash the mentions, the profile links and the known people in every other text."""
-        names = sorted((name for name in self._hashes if len(name) > 2), key=len, reverse=True)
         joined = "\n".join([text for _, _, text in self._texts])
-        names = [name for name in names[:500] if name in joined]
+        # A short number is more likely a year or a size than the id of a person.
+        names = [name for name in self._hashes if len(name) > (5 if name.isdigit() else 2)]
+        names = [name for name in names[:MAX_NAMES_SOUGHT] if name in joined]
         for parent, key, text in self._texts:
-            if names or "@" in text or "/" in text:
-                parent[key] = self._mask_text(text, names)
+            masked = text
+            if "@" in text or "instagram.com/" in text or "inaturalist." in text:
+                masked = _HANDLE_IN_TEXT.sub(lambda found: self._hash(found[0]), text)
+            for name in names:
+                if name in masked:
+                    masked = _replace_word(masked, name, self._hashes[name])
+            parent[key] = masked
 
-    def _mask_text(self, text: str, names: list[str]) -> str:
-        if "@" in text or "instagram.com/" in text or "inaturalist." in text:
-            text = _HANDLE_IN_TEXT.sub(lambda found: self._hash(found[0]), text)
-        for name in names:
-            if name in text:
-                text = text.replace(name, self._hashes[name])
-        return text
+
+def _replace_word(text: str, word: str, replacement: str) -> str:
+    first, *pieces = text.split(word)
+    parts = [first]
+    for piece in pieces:
+        is_inside = parts[-1][-1:].isalnum() or piece[:1].isalnum()
+        parts += [word if is_inside else replacement, piece]
+    return "".join(parts)

@@ -1,0 +1,160 @@
+"""Which column of a table holds which part of a post. The maps themselves are TOML files."""
+
+import tomllib
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar, get_args
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from physalia_etl.errors import UserError
+from physalia_etl.sources.fields import MAX_NAME_CHARS, MAX_PICTURES
+from physalia_etl.tabular.cells import Cell, CellError, parse_text
+from physalia_etl.tabular.grids import TableError
+from physalia_etl.tabular.table import Row, Table
+
+T = TypeVar("T")
+
+Field = Literal[
+    "shortcode", "inaturalist_id", "posted_at", "observed_on", "revised_at", "caption", "pictures",
+    "author_id", "author_handle", "author_name", "is_private", "licence",
+    "latitude", "longitude", "point", "accuracy_m", "public_accuracy_m", "is_obscured",
+    "geoprivacy", "location_name", "location_city", "location_country", "location_id",
+    "place_name", "place_city", "place_state", "place_country",
+    "label", "animal", "animal_unless_inland", "reason", "media_class",
+    "scientific_name", "quality_grade", "is_captive",
+]  # fmt: skip
+_Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+class ColumnMap(BaseModel):
+    """A field may list several columns, best first. A `*` in a name stands for 0, 1, 2…"""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    columns: dict[Field, _Names]
+    recognised_by: list[list[str]] = []
+    timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
+    day_first: bool | Literal["unknown"] = True
+    place_is_geocoded: bool = False
+    needs_id: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return [name.replace("*", "0") for names in self.columns.values() for name in names]
+
+
+def load_map(path: Path) -> ColumnMap:
+    """Read a user's own map. Raises UserError."""
+    try:
+        column_map = _parse(path.read_text(encoding="utf-8-sig"), "sheet")
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}; check the column map's path") from error
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(str(step) for step in fault["loc"] if step != "[key]")
+        advice = f"use one of {', '.join(get_args(Field))}" if "[key]" in fault["loc"] else None
+        raise UserError(f"{path}: {where}: {advice or fault['msg']}") from None
+    except ValueError as error:
+        raise UserError(
+            f"{path}: not TOML in UTF-8 ({error}); see docs/importing.md for an example"
+        ) from None
+    if not column_map.columns:
+        raise UserError(f'{path}: no column is named; add lines like caption = "Legenda"')
+    return column_map
+
+
+def _parse(text: str, name: str) -> ColumnMap:
+    return ColumnMap.model_validate({"name": name, **tomllib.loads(text)})
+
+
+@cache
+def _known_maps() -> list[ColumnMap]:
+    maps = sorted(files(__package__).joinpath("columns").iterdir(), key=lambda file: file.name)
+    return [_parse(file.read_text("utf-8"), file.name.removesuffix(".toml")) for file in maps]
+
+
+def expected_names(own: ColumnMap | None) -> list[str]:
+    return [name for known in (*_known_maps(), own) if known for name in known.names]
+
+
+def choose_map(table: Table, own: ColumnMap | None) -> ColumnMap | None:
+    """The map that fits a table. Raises TableError if the user's own fits it only in part."""
+    if own:
+        missing = [
+            names[0]
+            for names in own.columns.values()
+            if names and not any(table.has(name.replace("*", "0")) for name in names)
+        ]
+        if not missing:
+            return own
+        if len(missing) * 2 <= len(own.columns):
+            raise TableError(
+                f"the table has no column {', '.join(missing)}; correct the column map"
+            )
+    fitting = [
+        known
+        for known in _known_maps()
+        if any(all(map(table.has, names)) for names in known.recognised_by)
+    ]
+    return max(fitting, key=lambda known: sum(map(table.has, known.names)), default=None)
+
+
+def bind(table: Table, column_map: ColumnMap) -> dict[Field, list[list[str]]]:
+    """For each field, the columns that the table has: its choices, each one or a numbered run."""
+    bound: dict[Field, list[list[str]]] = {}
+    for field, names in column_map.columns.items():
+        for name in names:
+            numbers = range(MAX_PICTURES if "*" in name else 1)
+            run = [column for n in numbers if table.has(column := name.replace("*", str(n)))]
+            if run:
+                bound.setdefault(field, []).append(run)
+    return bound
+
+
+class MappedRow:
+    """A row read by field. A bad cell reads as blank and is noted, so that all can be named."""
+
+    def __init__(self, row: Row, bound: dict[Field, list[list[str]]]) -> None:
+        self.row = row
+        self.faults: list[str] = []
+        self._bound = bound
+
+    def has(self, field: Field) -> bool:
+        return field in self._bound
+
+    def choices(self, field: Field) -> Sequence[Sequence[str]]:
+        return self._bound.get(field, ())
+
+    def columns(self, field: Field) -> Iterable[str]:
+        return (column for run in self.choices(field) for column in run)
+
+    def first(self, field: Field, read: Callable[[str], T | None]) -> T | None:
+        """The value in the first of a field's columns that gives one."""
+        if field not in self._bound:
+            return None
+        faults = []
+        for column in self.columns(field):
+            try:
+                if (value := read(column)) is not None:
+                    return value
+            except CellError as error:
+                faults.append(str(error))
+        self.faults += faults
+        return None
+
+    def read(self, field: Field, parse: Callable[[Cell], T | None]) -> T | None:
+        return self.first(field, lambda column: self.row.read(column, parse))
+
+    def text(self, field: Field) -> str | None:
+        return self.read(field, _short_text)
+
+
+def _short_text(cell: Cell) -> str:
+    if len(text := parse_text(cell)) > MAX_NAME_CHARS:
+        raise CellError(f"over {MAX_NAME_CHARS:,} characters; shorten it")
+    return text

@@ -1,0 +1,274 @@
+"""Reading a table of posts: one post or one refusal for each row."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+
+from physalia_etl.evidence import Answer, Geotag, Question
+from physalia_etl.post import Content, Post, Unreadable
+from physalia_etl.sources.column_map import ColumnMap, Field, MappedRow, bind
+from physalia_etl.sources.fields import MAX_CAPTION_CHARS, RecordError, caption_of, geotag
+from physalia_etl.sources.inaturalist_records import MAX_ACCURACY_M, physalia_name, read_observation
+from physalia_etl.sources.instagram_records import PRIVATE, parse_shortcode
+from physalia_etl.sources.instaloader_folder import DEFAULT_STEM
+from physalia_etl.sources.picture_index import PictureIndex, bare_name
+from physalia_etl.sources.sheet_labels import country_name, join_names, label_answers, place_answer
+from physalia_etl.sources.sheet_pictures import RowPictures, pictures_by_time, row_pictures
+from physalia_etl.tabular import cells
+from physalia_etl.tabular.cells import Cell, CellError, parse_text
+from physalia_etl.tabular.table import Row, Table
+
+# A day with no hour starts here, so that it stays that day all along the Brazilian coast.
+DAY_START = time(3, tzinfo=UTC)
+FIRST_POSTING_YEAR = 2000
+
+_OBSERVATION_LINK = re.compile(r"/observations/([0-9]{1,18})\b")
+_AUTHOR_FIELDS: Sequence[Field] = ("author_id", "author_handle", "author_name")
+
+log = logging.getLogger(__name__)
+
+
+def read_sheet(
+    table: Table, column_map: ColumnMap, index: PictureIndex, file: str
+) -> Iterator[Post | Unreadable]:
+    """Raises TableError if the rest of the table cannot be read."""
+    if column_map.day_first != "unknown":
+        table.is_day_first = column_map.day_first
+    elif table.separator != ";":
+        table.is_day_first = None
+    reader = _RowReader(table, column_map, index)
+    sheet = f"sheet {table.name}, " if table.name else ""
+    for row in table:
+        position = f"{sheet}row {row.number}"
+        try:
+            yield replace(reader.read(row), file=file, position=position)
+        except (CellError, RecordError) as error:
+            yield Unreadable(file, position, str(error))
+    if reader.missing:
+        log.warning(
+            "%s: no file was found for %d of its picture names, such as %.80r. "
+            "Give the pictures' folder after the sheet.",
+            *(file, len(reader.missing), reader.missing[0]),
+        )
+
+
+class _RowReader:
+    def __init__(self, table: Table, column_map: ColumnMap, index: PictureIndex) -> None:
+        self.missing: list[str] = []
+        self._map = column_map
+        self._index = index
+        self._bound = bind(table, column_map)
+        self._latest = datetime.now(UTC) + timedelta(days=1)
+        # The store finds people by a column's name, which in a user's table can be anything.
+        self._raw_names = list(table.header)
+        for field in _AUTHOR_FIELDS:
+            for run in self._bound.get(field, ()):
+                for place in table.places(run[0]):
+                    self._raw_names[place] = field
+
+    def read(self, source: Row) -> Post:
+        if source.fault:
+            raise CellError(source.fault)
+        row = MappedRow(source, self._bound)
+        texts = zip(self._raw_names, map(parse_text, source.cells), strict=False)
+        raw = {name: text for name, text in texts if name and text}
+        if len(raw) < 2 and len(self._bound) > 1:
+            raise CellError(
+                "only one cell is filled, as in a note or a total; fill or remove the row"
+            )
+        content = self._content(row)
+        pictures = row_pictures(row, self._index)
+        code = row.read("shortcode", lambda cell: parse_shortcode(parse_text(cell)))
+        number = row.read("inaturalist_id", _parse_observation_id)
+        answers = self._answers(row, content)
+        observation = _observation(row, number, content, pictures) if number else None
+        if row.read("is_private", cells.parse_flag):
+            raise RecordError(PRIVATE)
+        if row.faults:
+            raise CellError(". ".join(row.faults))
+        self.missing += pictures.missing
+        post = Post("instagram", code or "", content, self._map.name, raw, answers=answers)
+        if observation:
+            asked = {answer.question for answer in observation.answers}
+            others = tuple(answer for answer in answers if answer.question not in asked)
+            return replace(observation, raw=raw, answers=observation.answers + others)
+        if code is None and self._map.needs_id:
+            raise CellError("the row has no id and no link to its post; export it again with them")
+        return self._with_pictures(post, pictures)
+
+    def _with_pictures(self, post: Post, pictures: RowPictures) -> Post:
+        content = post.content
+        if content.posted_at and not (pictures.names or pictures.links):
+            pictures = pictures_by_time(content.posted_at, self._index)
+        saved = pictures.saved_post()
+        if saved and post.source_id in ("", saved.source_id):
+            # The saved record is the original of what a spreadsheet may have rounded or garbled.
+            return replace(
+                saved, content=_filled(saved.content, content), format=post.format, raw=post.raw,
+                answers=post.answers,
+            )  # fmt: skip
+        if saved and not pictures.names:
+            return post
+        # Without its file the row may be a post that is already known, so it must stay undated.
+        stamp = DEFAULT_STEM.search(pictures.found[0].name) if pictures.found else None
+        if stamp and content.posted_at is None:
+            content = replace(content, posted_at=_stamp_time(stamp[0]))
+        if not post.source_id:
+            post = replace(post, source="sheet", source_id=_identity(post.content, pictures))
+        return replace(post, content=content, pictures=pictures.refs())
+
+    def _content(self, row: MappedRow) -> Content:
+        seen = self._moment(row, "observed_on")
+        taxon = row.text("scientific_name")
+        return Content(
+            posted_at=self._instant(row, "posted_at"),
+            caption=row.read("caption", _parse_caption),
+            author_id=_exact_id(row, "author_id"),
+            author_handle=(row.text("author_handle") or "").lstrip("@") or None,
+            geotag=_geotag(row),
+            observed_on=seen.date() if isinstance(seen, datetime) else seen,
+            scientific_name=physalia_name(taxon) or taxon,
+            licence=row.text("licence"),
+            revised_at=self._instant(row, "revised_at"),
+        )
+
+    def _moment(self, row: MappedRow, field: Field) -> date | datetime | None:
+        # 4CAT writes a time that it lacks as 0, and beside it as the first second of 1970.
+        if any(row.row.text(column) == "0" for column in row.columns(field)):
+            return None
+        return row.first(field, lambda column: self._checked(row.row, column, field))
+
+    def _checked(self, row: Row, column: str, field: Field) -> date | datetime | None:
+        moment = row.moment(column)
+        day = moment.date() if isinstance(moment, datetime) else moment
+        first_year = 1800 if field == "observed_on" else FIRST_POSTING_YEAR
+        if day and (day.year < first_year or day > self._latest.date()):
+            raise CellError(
+                f"column {column} holds {row.text(column)!r}: "
+                f"not between {first_year} and today; correct it"
+            )
+        return moment
+
+    def _instant(self, row: MappedRow, field: Field) -> datetime | None:
+        moment = self._moment(row, field)
+        if isinstance(moment, datetime):
+            return moment.replace(tzinfo=moment.tzinfo or self._map.timezone).astimezone(UTC)
+        return datetime.combine(moment, DAY_START) if moment else None
+
+    def _answers(self, row: MappedRow, content: Content) -> tuple[Answer, ...]:
+        answers = {answer.question: answer for answer in label_answers(row)}
+        has_point = content.geotag is not None and content.geotag.lat is not None
+        if not (has_point and self._map.place_is_geocoded) and (named := place_answer(row)):
+            answers.setdefault(Question.PLACE, named)
+        taxon = content.scientific_name
+        if (taxon and not physalia_name(taxon)) or row.read("is_captive", cells.parse_flag):
+            answers[Question.REJECT] = Answer(Question.REJECT, is_yes=True)
+        return tuple(answers.values())
+
+
+def _filled(original: Content, copy: Content) -> Content:
+    merged = original.merged_with(copy)
+    return replace(
+        merged,
+        posted_at=original.posted_at or merged.posted_at,
+        caption=original.caption or merged.caption,
+    )
+
+
+def _stamp_time(stamp: str) -> datetime | None:
+    try:
+        return datetime.strptime(stamp[:19], "%Y-%m-%d_%H-%M-%S").replace(tzinfo=UTC)
+    except ValueError:
+        return None
+
+
+def _identity(content: Content, pictures: RowPictures) -> str:
+    """Name a row by what neither a new label nor another way of saving the table changes."""
+    facts = [cells.fold(content.caption or "")]
+    if pictures.names:
+        name = bare_name(pictures.names[0])
+        facts.append(stamp[0] if (stamp := DEFAULT_STEM.match(name)) else name)
+    elif pictures.links:
+        facts.append(pictures.links[0].partition("?")[0])
+    else:
+        tag = content.geotag or Geotag()
+        point = "" if tag.lat is None else f"{tag.lat:.4f} {tag.lon:.4f}"
+        minute = f"{content.posted_at:%F %R}" if content.posted_at else ""
+        facts += [minute, str(content.observed_on or ""), cells.fold(tag.name or ""), point]
+    if not any(facts):
+        raise CellError("the row has no shortcode, caption, picture, date or place; fill one in")
+    return hashlib.sha256("\n".join(facts).encode()).hexdigest()[:20]
+
+
+def _geotag(row: MappedRow) -> Geotag | None:
+    faults = len(row.faults)
+    lat = row.read("latitude", cells.parse_latitude)
+    lon = row.read("longitude", cells.parse_longitude)
+    if (lat is None) != (lon is None) and len(row.faults) == faults:
+        blank: Field = "latitude" if lat is None else "longitude"
+        column = next(iter(row.columns(blank)), blank)
+        row.faults.append(f"column {column} is empty, but the other coordinate is not; fill both")
+    if lat is None:
+        lat, lon = row.read("point", cells.parse_point) or (None, None)
+    country = country_name(row.text("location_country"))
+    name = join_names(row.text("location_name"), row.text("location_city"), country)
+    return geotag(name, lat, lon, _exact_id(row, "location_id"), row.read("accuracy_m", _metres))
+
+
+def _observation(row: MappedRow, number: str, content: Content, pictures: RowPictures) -> Post:
+    """Put an export's row into the API's shape, so that one set of rules reads both."""
+    tag = content.geotag or Geotag()
+    record: dict[str, object] = {
+        "id": number,
+        "created_at": content.posted_at and content.posted_at.isoformat(),
+        "updated_at": content.revised_at and content.revised_at.isoformat(),
+        "observed_on": content.observed_on and content.observed_on.isoformat(),
+        "description": content.caption,
+        "user": {
+            "id": content.author_id,
+            "login": content.author_handle,
+            "name": row.text("author_name"),
+        },
+        "geojson": {"coordinates": [tag.lon, tag.lat]},
+        "place_guess": tag.name,
+        "positional_accuracy": tag.accuracy_m,
+        "public_positional_accuracy": row.read("public_accuracy_m", _metres),
+        "obscured": row.read("is_obscured", cells.parse_flag)
+        or row.read("geoprivacy", lambda cell: parse_text(cell).lower() != "open" or None),
+        "quality_grade": (row.text("quality_grade") or "").lower(),
+        "captive": row.read("is_captive", cells.parse_flag),
+        "license_code": content.licence,
+        "photos": [{"url": link} for link in pictures.links],
+    }
+    if row.has("scientific_name"):
+        record["taxon"] = {"name": content.scientific_name}
+    post = read_observation(record)
+    return replace(post, pictures=pictures.refs()) if pictures.found else post
+
+
+def _parse_caption(cell: Cell) -> str | None:
+    if len(text := parse_text(cell)) > MAX_CAPTION_CHARS:
+        raise CellError(f"over {MAX_CAPTION_CHARS:,} characters; shorten it")
+    return caption_of({"caption": text}, "caption")
+
+
+def _parse_observation_id(cell: Cell) -> str:
+    link = _OBSERVATION_LINK.search(parse_text(cell))
+    return link[1] if link else str(cells.parse_whole(cell))
+
+
+def _exact_id(row: MappedRow, field: Field) -> str | None:
+    """An id that a spreadsheet has rounded would join strangers, so it is left out."""
+    text = row.text(field)
+    return None if text is None or re.fullmatch(r"[\d.,]+E\+\d+", text, re.IGNORECASE) else text
+
+
+def _metres(cell: Cell) -> int | None:
+    try:
+        metres = cells.parse_whole(cell)
+    except CellError:
+        metres = round(cells.parse_number(cell))
+    return metres if 0 < metres <= MAX_ACCURACY_M else None
