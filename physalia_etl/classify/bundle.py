@@ -1,0 +1,79 @@
+"""A bundle: a folder with a manifest and the safetensors weights that it describes."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pydantic import ValidationError
+
+from physalia_etl.classify.manifest import Manifest
+from physalia_etl.errors import OutageError
+
+if TYPE_CHECKING:
+    from physalia_etl.classify.features import Vector
+
+MANIFEST_FILE = "manifest.json"
+HEADS_FILE = "heads.safetensors"
+
+
+class BadBundleError(OutageError):
+    def __init__(self, folder: Path, cause: object) -> None:
+        super().__init__(
+            f"Cannot read the model bundle in {folder}: {cause}. Restore the folder, or choose "
+            "another bundle with `physalia-etl models`."
+        )
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        try:
+            return cls(folder, Manifest.model_validate_json((folder / MANIFEST_FILE).read_bytes()))
+        except OSError as error:
+            raise BadBundleError(folder, error) from None
+        except ValidationError as error:
+            fault = error.errors()[0]
+            where = ".".join(map(str, fault["loc"]))
+            raise BadBundleError(folder, f"{where or MANIFEST_FILE}: {fault['msg']}") from None
+
+    @classmethod
+    def starter(cls) -> Self:
+        return cls.open(Path(str(resources.files("physalia_etl.models") / "starter")))
+
+    @classmethod
+    def write(cls, folder: Path, manifest: Manifest, tensors: Mapping[str, "Vector"]) -> Self:
+        from safetensors.numpy import save
+
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / HEADS_FILE).write_bytes(save({k: v.copy(order="C") for k, v in tensors.items()}))
+        text = manifest.model_dump_json(indent=1, exclude_none=True)
+        (folder / MANIFEST_FILE).write_bytes(f"{text}\n".encode())
+        return cls(folder, manifest)
+
+    @cached_property
+    def id(self) -> str:
+        """A hash of the manifest and the weights."""
+        digest = hashlib.sha256()
+        for file in (self.folder / MANIFEST_FILE, *sorted(self.folder.glob("*.safetensors"))):
+            with file.open("rb") as stream:
+                digest.update(file.name.encode() + hashlib.file_digest(stream, "sha256").digest())
+        return digest.hexdigest()[:16]
+
+    @cached_property
+    def tensors(self) -> dict[str, "Vector"]:
+        """The heads' weights, named `PART.weight` and `PART.bias` after the manifest's parts."""
+        from safetensors import SafetensorError
+        from safetensors.numpy import load_file
+
+        try:
+            return load_file(self.folder / HEADS_FILE)
+        except (OSError, SafetensorError) as error:
+            raise BadBundleError(self.folder, error) from None

@@ -1,0 +1,44 @@
+"""`classify`: the classifier's view of picture files."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def classify(
+    pictures: Annotated[list[str], typer.Argument(metavar="PICTURE...", show_default=False)],
+) -> None:
+    """Say whether each picture shows the animal.
+
+    Prints one JSON line each: file, probability, media_class and verdict (yes, unsure or no).
+    A file that cannot be read gets a line with its error, and the command then exits with 1.
+
+    Example: physalia-etl classify beach/*.jpg
+    """
+    from physalia_etl.classify.scorer import Scorer
+    from physalia_etl.errors import UserError
+    from physalia_etl.pictures import UnreadablePictureError
+    from physalia_etl.settings import load_settings
+    from physalia_etl.store.bundles import active_if_any
+
+    settings = load_settings()
+    scorer = Scorer(active_if_any(settings), settings.models)
+    failures = 0
+    for file in pictures:
+        line: dict[str, str | float | None] = {"file": file}
+        try:
+            score = scorer.score_file(Path(file))
+        except UnreadablePictureError as error:
+            failures += 1
+            line |= {"probability": None, "media_class": None, "verdict": None, "error": str(error)}
+        else:
+            line["probability"] = round(score.probability, 6)
+            line |= {"media_class": score.media_class, "verdict": score.verdict}
+        print(json.dumps(line), flush=True)
+    if failures:
+        raise UserError(f"{failures} of {len(pictures)} files could not be read; see their lines.")
