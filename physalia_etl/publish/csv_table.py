@@ -1,0 +1,33 @@
+"""Tables as CSV: commas, ISO dates, empty cells for what is unknown, and no formulas."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+
+from physalia_etl.publish.cells import as_text
+from physalia_etl.store.occurrences import Occurrence
+
+ROWS_A_CHUNK = 2_000
+# Without this mark Excel garbles the accents. R, pandas and QGIS skip it.
+BYTE_ORDER_MARK = "\ufeff"
+
+
+def table_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    """The file's bytes in UTF-8, a chunk at a time, to write or to send."""
+    guard = lru_cache(maxsize=ROWS_A_CHUNK)(as_text)
+    guarded = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    yield BYTE_ORDER_MARK.encode() + _lines([header])
+    while chunk := _lines(islice(guarded, ROWS_A_CHUNK)):
+        yield chunk
+
+
+def occurrence_csv(records: Iterable[Occurrence]) -> Iterator[bytes]:
+    return table_csv(Occurrence._fields, records)
+
+
+def _lines(rows: Iterable[Sequence[object]]) -> bytes:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(rows)
+    return buffer.getvalue().encode()
