@@ -19,9 +19,9 @@ _SAMPLE_CHARS = 160
 _TRIALS = 3
 
 _CAPTION_CHARS = 5000
-_FEWEST_BYTES = 8  # in UTF-8, so that three Chinese characters weigh as much as two short words
+_FEWEST_BYTES = 10  # In UTF-8, so that a Chinese character weighs as much as three letters.
 _NOT_PROSE = re.compile(
-    r"(?:https?://|www\.)\S+|[#@][\w.-]+|\b(?:physali\w+|utriculus|k{3,}|(?:rs|ha|ja){2,})\b"
+    r"(?:https?://|www\.)\S+|[#@][\w.-]+|\b(?:physali\w+|utriculus|linnaeus|k{3,}|(?:rs|ha|ja){2,})\b"
 )
 _WORD = re.compile(r"[^\W\d_]+")
 
