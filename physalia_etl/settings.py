@@ -1,12 +1,22 @@
 """Settings, from `PHYSALIA_*` variables and then `config.toml` in the data home."""
 
 import os
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -32,7 +42,23 @@ class InstagramSettings(Section):
         "cnidários",
     )
     requests_per_day: int = Field(default=300, ge=1)
-    cooldown_hours: float = Field(default=12, gt=0)
+    cooldown_hours: float = Field(default=12, gt=0, le=24 * 365)
+    history_days: int = Field(default=30, ge=1, le=36_500)
+
+    @field_validator("hashtags")
+    @classmethod
+    def _as_instagram_spells_them(cls, tags: tuple[str, ...]) -> tuple[str, ...]:
+        spelt = [unicodedata.normalize("NFC", tag).strip().lstrip("#").lower() for tag in tags]
+        for tag in spelt:
+            if not re.fullmatch(r"\w{1,100}", tag):
+                raise ValueError(f"{tag!r} is not one hashtag of letters, digits and _")
+        return tuple(dict.fromkeys(spelt))
+
+    @model_validator(mode="after")
+    def _leaves_each_tag_a_request(self) -> Self:
+        if self.requests_per_day < 2 * len(self.hashtags):
+            raise ValueError("requests_per_day must be at least twice the number of hashtags")
+        return self
 
 
 class INaturalistSettings(Section):

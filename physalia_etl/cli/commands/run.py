@@ -7,8 +7,6 @@ from physalia_etl.errors import UserError
 
 app = typer.Typer()
 
-FAULTS_SHOWN = 20
-
 
 @app.command()
 def run(
@@ -34,37 +32,17 @@ def run(
 
     Example: physalia-etl run ~/Downloads/caravelaportuguesa
     """
-    from physalia_etl.cli.display import out, print_faults, progress_bars
-    from physalia_etl.cli.funnel import print_funnel
-    from physalia_etl.pipeline import collect
-    from physalia_etl.pipeline.process import process
+    from physalia_etl.cli import runs
     from physalia_etl.settings import load_settings
-    from physalia_etl.store.database import open_store
 
     if not paths and (dry_run or columns):
         raise UserError("--dry-run and --columns are for files. Give a file or a folder.")
     settings = load_settings()
     if no_fetch:
         settings = settings.model_copy(update={"fetch": False})
-    if paths and dry_run:
-        tally = collect.preview(settings, paths, columns)
-        print_faults(tally.refused)
-        erased = f" + {tally.erased} erased" if tally.erased else ""
-        out.print(
-            f"{tally.new} new + {tally.known} known{erased} + {len(tally.refused)} refused "
-            f"= {tally.read + len(tally.refused)} records. Nothing was stored."
-        )
-    else:
-        store = open_store(settings)
-        with progress_bars(store) as progress:
-            if paths:
-                tally = collect.import_paths(store, paths, columns, progress)
-            else:
-                tally = collect.import_inbox(store, progress)
-            process(store, progress)
-        print_faults(tally.refused + tally.bad_pictures, FAULTS_SHOWN)
-        print_funnel(store, tally)
-    if paths and not tally.read:
+    if not paths:
+        runs.run_sources(settings)
+    elif not (runs.preview if dry_run else runs.run_paths)(settings, paths, columns).read:
         raise UserError(
             "No post could be read. Give an Instaloader download folder, an export or a sheet; "
             "docs/importing.md lists the formats."

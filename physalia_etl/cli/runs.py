@@ -1,0 +1,102 @@
+"""The three kinds of run, and what each prints."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from physalia_etl.cli.display import err, out, plain, print_faults, progress_bars
+from physalia_etl.cli.funnel import print_funnel
+from physalia_etl.errors import UserError
+from physalia_etl.pipeline import collect
+from physalia_etl.pipeline.collect import Tally
+from physalia_etl.pipeline.fetch import fetch_pictures
+from physalia_etl.pipeline.health import source_health
+from physalia_etl.pipeline.live import collect_live
+from physalia_etl.pipeline.process import process
+from physalia_etl.pipeline.visit import Collected
+from physalia_etl.pipeline.worker import Progress
+from physalia_etl.settings import Settings
+from physalia_etl.store.database import Store, open_store
+from physalia_etl.store.effort import DETAILS, Status
+from physalia_etl.store.tagged import count_tagged
+
+FAULTS_SHOWN = 20
+
+
+def preview(settings: Settings, paths: Sequence[Path], columns: Path | None) -> Tally:
+    tally = collect.preview(settings, paths, columns)
+    print_faults(tally.refused)
+    erased = f" + {tally.erased} erased" if tally.erased else ""
+    out.print(
+        f"{tally.new} new + {tally.known} known{erased} + {len(tally.refused)} refused "
+        f"= {tally.read + len(tally.refused)} records. Nothing was stored."
+    )
+    return tally
+
+
+def run_paths(settings: Settings, paths: Sequence[Path], columns: Path | None) -> Tally:
+    store = open_store(settings)
+    with progress_bars(store) as progress:
+        tally = collect.import_paths(store, paths, columns, progress)
+        if settings.fetch:
+            _fetch(store, progress)
+        process(store, progress)
+    _print_result(store, tally)
+    with store.engine.connect() as connection:
+        total, tagged = count_tagged(connection, tally.post_ids, settings.instagram.hashtags)
+    if total:
+        out.print(f"\nInstagram posts with one of your hashtags: {tagged:,} of {total:,}.")
+    return tally
+
+
+def run_sources(settings: Settings) -> None:
+    """Whatever was collected is processed before a failed source is raised as an error."""
+    store = open_store(settings)
+    with progress_bars(store) as progress:
+        results = _collect_live(store)
+        tally = collect.import_inbox(store, progress)
+        if results or settings.fetch:
+            _fetch(store, progress)
+        process(store, progress)
+    for result in results:
+        tally.add(result.tally)
+    _print_result(store, tally)
+    if failed := [result for result in results if result.status.is_failure]:
+        names = ", ".join(result.name for result in failed)
+        raise UserError(
+            f"Collection failed for {names}. What was read is kept. {failed[0].message}"
+        )
+    for health in source_health(store):
+        for problem in health.problems:
+            err.print(plain(f"Warning: {problem}"))
+
+
+def _collect_live(store: Store) -> list[Collected]:
+    """The results of the sources that are set up. A message that several share is printed once."""
+    results: list[Collected] = []
+    for result in collect_live(store):
+        if result.status == Status.NOT_SET_UP:
+            err.print(f"{result.name} is skipped. {result.message}")
+            continue
+        counts = (
+            f"posts {len(result.tally.post_ids):,}"
+            if result.tag == DETAILS
+            else f"posts {result.tally.read:,}, new {result.tally.new:,}"
+        )
+        status = result.status.replace("_", " ")
+        err.print(f"{result.name}: {status} ({counts}, requests {result.requests:,})")
+        if result.message and not any(result.message in other.message for other in results):
+            err.print(plain(f"  {result.message}"))
+        results.append(result)
+    return results
+
+
+def _fetch(store: Store, progress: Progress) -> None:
+    fetched = fetch_pictures(store, progress)
+    if fetched.summary:
+        why = " The table `picture_link` says why." if fetched.refused or fetched.failed else ""
+        err.print(f"Linked pictures: {fetched.summary}.{why}")
+
+
+def _print_result(store: Store, tally: Tally) -> None:
+    print_faults(tally.refused + tally.bad_pictures, FAULTS_SHOWN)
+    print_funnel(store, tally)

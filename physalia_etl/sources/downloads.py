@@ -1,0 +1,96 @@
+"""Downloading a picture, only over HTTPS and only from the sources' own media hosts."""
+
+import re
+import time
+from dataclasses import dataclass
+from enum import StrEnum
+
+import httpx
+
+from physalia_etl.pictures import MAX_PICTURE_BYTES
+
+MAX_REDIRECTS = 3
+MAX_SECONDS = 120
+
+_MEDIA_HOST = re.compile(
+    r"(?:[a-z0-9-]+\.)+(?:cdninstagram\.com|fbcdn\.net)"
+    r"|static\.inaturalist\.org|inaturalist-open-data\.s3\.amazonaws\.com"
+)
+
+
+class Miss(StrEnum):
+    """The first two are final. An unreachable host is no fault of the link's."""
+
+    EXPIRED = "expired"
+    REFUSED = "refused"
+    FAILED = "failed"
+    UNREACHABLE = "unreachable"
+
+
+@dataclass(frozen=True, slots=True)
+class Missed:
+    kind: Miss
+    cause: str
+
+
+class Downloader:
+    """Safe for several threads. A host that is down or asks for a pause is not asked again."""
+
+    def __init__(self, client: httpx.Client) -> None:
+        self._client = client
+        self._down: dict[str, Missed] = {}
+
+    def get(self, link: str) -> bytes | Missed:
+        try:
+            url = httpx.URL(link)
+            for _ in range(MAX_REDIRECTS + 1):
+                found = _fault_of(url) or self._down.get(url.host) or self._request(url)
+                if not isinstance(found, httpx.URL):
+                    return found
+                url = found
+        except (httpx.InvalidURL, UnicodeError):
+            return Missed(Miss.REFUSED, "not a link")
+        return Missed(Miss.REFUSED, "the link keeps redirecting")
+
+    def _request(self, url: httpx.URL) -> bytes | httpx.URL | Missed:
+        try:
+            with self._client.stream("GET", url, headers={"Accept-Encoding": "identity"}) as reply:
+                status = reply.status_code
+                if reply.next_request:
+                    return reply.next_request.url
+                if status == 200:
+                    return _body(reply)
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
+            return self._give_up_on(url.host, "cannot be reached")
+        except httpx.HTTPError as error:
+            return Missed(Miss.FAILED, f"the download broke off ({type(error).__name__})")
+        if status == 429:
+            return self._give_up_on(url.host, "asks for a pause")
+        if status in (403, 404, 410):
+            return Missed(Miss.EXPIRED, f"the link no longer works (status {status})")
+        return Missed(Miss.FAILED, f"the host answered with status {status}")
+
+    def _give_up_on(self, host: str, cause: str) -> Missed:
+        return self._down.setdefault(host, Missed(Miss.UNREACHABLE, f"{host} {cause}"))
+
+
+def _fault_of(url: httpx.URL) -> Missed | None:
+    if url.scheme != "https" or url.port or url.userinfo or not _MEDIA_HOST.fullmatch(url.host):
+        return Missed(Miss.REFUSED, "not an HTTPS link to Instagram's or iNaturalist's media hosts")
+    # Instagram signs each link with its expiry, in hexadecimal Unix time.
+    expiry = url.params.get("oe", "")
+    if re.fullmatch(r"[0-9A-Fa-f]{1,16}", expiry) and int(expiry, 16) < time.time():
+        return Missed(Miss.EXPIRED, "the link has expired")
+    return None
+
+
+def _body(reply: httpx.Response) -> bytes | Missed:
+    deadline = time.monotonic() + MAX_SECONDS
+    content = bytearray()
+    for chunk in reply.iter_raw():
+        content += chunk
+        if len(content) > MAX_PICTURE_BYTES:
+            return Missed(Miss.REFUSED, f"the picture is over {MAX_PICTURE_BYTES:,} bytes")
+        if time.monotonic() > deadline:
+            return Missed(Miss.FAILED, f"the download took over {MAX_SECONDS} seconds")
+    return bytes(content)

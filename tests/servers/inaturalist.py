@@ -1,0 +1,69 @@
+"""iNaturalist's v1 API: the search for a taxon, and the search for observations."""
+
+from datetime import UTC, datetime, timedelta
+
+from tests.servers.media import picture
+from tests.servers.messages import Reply
+
+GENUS_ID = 9001
+BRAZIL = 6878
+
+
+class INaturalist:
+    def __init__(self, media):
+        self.media = media
+        self.observations = {}
+
+    def observe(self, number, taxon="Physalia physalis", days_ago=0.0, photo=None, **fields):
+        """Add or replace an observation that was last changed `days_ago`."""
+        self.media.files[f"/photos/{number}/large.jpg"] = photo or picture(number)
+        host = "inaturalist-open-data.s3.amazonaws.com"
+        self.observations[number] = {
+            "id": number,
+            "taxon": {"name": taxon, "ancestor_ids": [GENUS_ID] if "Physalia" in taxon else [1]},
+            "place_ids": [BRAZIL],
+            "quality_grade": "research",
+            "observed_on": "2026-01-10",
+            "created_at": "2026-01-11T08:00:00-03:00",
+            "updated_at": (datetime.now(UTC) - timedelta(days=days_ago)).isoformat(),
+            "location": "-25.8230,-48.5320",
+            "public_positional_accuracy": 20,
+            "license_code": "cc-by",
+            "user": {"id": 500 + number, "login": f"naturalista{number}"},
+            "photos": [
+                {
+                    "url": f"https://{host}/photos/{number}/square.jpg",
+                    "license_code": "cc-by-nc",
+                    "attribution": "(c) an invented observer",
+                }
+            ],
+            **fields,
+        }
+
+    def answer(self, request):
+        if request.path == "/v1/taxa":
+            found = [
+                {"id": 77, "name": "Physalis", "is_active": True},
+                {"id": GENUS_ID, "name": "Physalia", "is_active": True},
+            ]
+        elif request.path == "/v1/observations":
+            found = [o for _, o in sorted(self.observations.items()) if _fits(o, request.params)]
+        else:
+            return Reply(404)
+        size = min(int(request.params.get("per_page", 30)), 200)
+        page = {"total_results": len(found), "page": 1, "per_page": size, "results": found[:size]}
+        return Reply(200, page)
+
+
+def _fits(observation, params):
+    own = {
+        "id": [observation["id"]],
+        "taxon_id": observation["taxon"]["ancestor_ids"],
+        "place_id": observation["place_ids"],
+    }
+    since = params.get("updated_since", "2000-01-01T00:00:00+00:00")
+    return (
+        all(set(map(int, params[key].split(","))) & set(own[key]) for key in own if key in params)
+        and observation["id"] > int(params.get("id_above", 0))
+        and datetime.fromisoformat(observation["updated_at"]) >= datetime.fromisoformat(since)
+    )
