@@ -40,4 +40,6 @@ dev: .venv/installed-dev install
 
 .venv/installed-dev: pyproject.toml constraints.txt
 	@$(INSTALL) packages '[dev,celery]'
+	@# OBIS's field check needs only pandas, and its package asks for an older one.
+	@$(BIN)/python -m pip install -q --no-deps pyobistools==1.1.0
 	@touch $@
