@@ -1,5 +1,7 @@
 """The score stage: the active bundle judges the posts whose outcome it can change."""
 
+import math
+
 from sqlalchemy import Connection
 
 from physalia_etl.classify.scorer import Scorer, Subject
@@ -10,8 +12,23 @@ from physalia_etl.store.cases import Case
 from physalia_etl.store.database import Store
 from physalia_etl.store.features import StoredFeatures
 
+# Each share loads the networks anew, and Airflow maps a task over at most 1,024 items.
+BATCHES_IN_A_SHARE = 2
+MAX_SHARES = 100
 
-def score(store: Store, progress: Progress = no_progress) -> int:
+
+def shares(store: Store) -> list[int]:
+    """Divide the queue among workers: each number is one worker's `limit` for `score`.
+
+    A share names no posts, so any worker can take over from one that died.
+    """
+    with store.engine.connect() as connection:
+        waiting = queue.backlog(connection)[Stage.SCORE]
+    size = max(BATCHES_IN_A_SHARE * store.settings.batch_size, math.ceil(waiting / MAX_SHARES))
+    return [size] * math.ceil(waiting / size)
+
+
+def score(store: Store, progress: Progress = no_progress, limit: int | None = None) -> int:
     scorers: dict[str, Scorer] = {}
 
     def handle(connection: Connection, post_ids: list[int]) -> None:
@@ -19,13 +36,15 @@ def score(store: Store, progress: Progress = no_progress) -> int:
         if bundle.id not in scorers:
             scorers.clear()
             scorers[bundle.id] = Scorer(bundle, store.settings.models, StoredFeatures(store.engine))
-        wanted = [case for case in cases.read(connection, post_ids) if case.has_use_for_score()]
+        scorable = [case for case in cases.read(connection, post_ids) if not case.is_pruned]
+        wanted = [case for case in scorable if case.has_use_for_score()]
         scores = scorers[bundle.id].score_posts([subject_of(store, case) for case in wanted])
         results.save_scores(connection, wanted, scores, bundle.id)
-        results.drop_scores(connection, set(post_ids) - {case.post_id for case in wanted})
+        unwanted = {case.post_id for case in scorable} - {case.post_id for case in wanted}
+        results.drop_scores(connection, unwanted)
         queue.enqueue(connection, Stage.LOAD, post_ids)
 
-    return drain(store, Stage.SCORE, handle, progress)
+    return drain(store, Stage.SCORE, handle, progress, limit=limit)
 
 
 def subject_of(store: Store, case: Case) -> Subject:

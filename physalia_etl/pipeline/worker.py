@@ -34,10 +34,14 @@ def drain(
     handle: Handler,
     progress: Progress = no_progress,
     only: Collection[int] | None = None,
+    limit: int | None = None,
 ) -> int:
-    """Handle the stage's queued posts, batch by batch, and return how many were claimed."""
+    """Handle the stage's queued posts, batch by batch, and return how many were claimed.
+
+    With a `limit`, no new batch is started once that many have been claimed.
+    """
     total = deadlocks = 0
-    while True:
+    while limit is None or total < limit:
         try:
             with store.engine.begin() as connection:
                 if stage in _ONE_AT_A_TIME:
@@ -55,6 +59,7 @@ def drain(
             continue
         total += len(post_ids)
         progress(stage, len(post_ids))
+    return total
 
 
 def _attempt(connection: Connection, stage: Stage, handle: Handler, post_ids: list[int]) -> None:

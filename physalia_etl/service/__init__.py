@@ -1,1 +1,3 @@
 """Running Airflow and checking an installation."""
+
+INFERENCE_POOL = "inference"

@@ -1,0 +1,77 @@
+"""What every Dag shares: retries, time-outs, the failure alert, the pool and the asset.
+
+Airflow parses Dag files again and again, so they import their work inside their tasks.
+"""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
+from airflow.sdk import Asset, Context, ExceptionRetryPolicy, RetryAction, RetryRule, dag
+
+from physalia_etl import service
+from physalia_etl.errors import OutageError, UserError
+
+if TYPE_CHECKING:
+    from physalia_etl.store.database import Store
+
+TIMEZONE = "America/Sao_Paulo"
+INFERENCE_POOL = service.INFERENCE_POOL
+OCCURRENCE = Asset(name="occurrence", uri="physalia://occurrence", group="table")
+
+_RETRY_POLICY = ExceptionRetryPolicy(
+    [
+        RetryRule(OutageError, RetryAction.RETRY, reason="An outage may pass."),
+        RetryRule(UserError, RetryAction.FAIL, reason="Only a person can mend this; see the log."),
+    ]
+)
+
+
+def store() -> "Store":
+    """The store, for use inside a task."""
+    from physalia_etl.store.database import open_store
+
+    return open_store()
+
+
+def note_failure(context: Context) -> None:
+    from physalia_etl.service import alerts
+    from physalia_etl.settings import load_settings
+
+    task_id = context["ti"].task_id
+    alerts.note_failure(load_settings(), _run_name(context), task_id, context.get("exception"))
+
+
+def report_failure(context: Context) -> None:
+    from physalia_etl.service import alerts
+    from physalia_etl.settings import load_settings
+
+    alerts.report_failure(load_settings(), _run_name(context))
+
+
+def _run_name(context: Context) -> str:
+    return f"{context['dag'].dag_id} {context['run_id']}"
+
+
+# The first retry waits for Airflow's `default_task_retry_delay`, which the service sets.
+DEFAULT_ARGS = {
+    "owner": "physalia",
+    "retries": 3,
+    "retry_exponential_backoff": 3.0,
+    "max_retry_delay": timedelta(minutes=30),
+    "retry_policy": _RETRY_POLICY,
+    "execution_timeout": timedelta(hours=2),
+    "on_failure_callback": note_failure,
+}
+
+# Use it in place of `@dag`, with `doc_md=__doc__`. Any of these can be overridden.
+physalia_dag: Callable[..., Callable[[Callable[..., None]], Callable[[], object]]] = partial(
+    dag,
+    default_args=DEFAULT_ARGS,
+    on_failure_callback=report_failure,
+    catchup=False,
+    max_active_runs=1,
+    is_paused_upon_creation=False,
+    tags=["physalia"],
+)

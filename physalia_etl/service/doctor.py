@@ -1,0 +1,179 @@
+"""Checking what the nightly run depends on. It changes no data and asks no outside service."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from functools import partial
+
+from sqlalchemy import text
+
+from physalia_etl.classify import base_models
+from physalia_etl.classify.bundle import Bundle
+from physalia_etl.errors import UserError
+from physalia_etl.pipeline import check
+from physalia_etl.pipeline.health import source_health
+from physalia_etl.pipeline.instagram_access import instagram_lacks
+from physalia_etl.service import alerts
+from physalia_etl.service.environment import AirflowHome
+from physalia_etl.settings import Settings
+from physalia_etl.sources.cookies import cookie_file, load_cookies
+from physalia_etl.store import bundles, nights, schema
+from physalia_etl.store.database import Store, connect, database_url, has_database
+from physalia_etl.store.photos import PhotoFolder
+from physalia_etl.store.programs import program_folder
+
+GB = 10**9
+LEAST_FREE_GB = 1
+COMFORTABLE_FREE_GB = 5
+# A day, and time for a slow run.
+LONGEST_GAP = timedelta(hours=36)
+
+
+class Level(StrEnum):
+    OK = "ok"
+    OFF = "off"
+    WARNING = "warning"
+    FAILED = "FAILED"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    subject: str
+    level: Level
+    message: str
+
+
+Result = tuple[Level, str]
+
+
+def examine(settings: Settings, *, send_alert: bool = False) -> Iterator[Finding]:
+    """One failure never hides the checks that do not depend on it."""
+    yield (database := _finding("Database", partial(_database, settings)))
+    store = None
+    if database.level == Level.OK:
+        opened = Store(settings, connect(database_url(settings)), PhotoFolder(settings.photos))
+        yield (migrations := _finding("Migrations", partial(_migrations, opened)))
+        store = opened if migrations.level == Level.OK else None
+    yield _finding("Models", partial(_models, settings, store))
+    yield _finding("Disk", partial(_disk, settings))
+    yield _finding("Cookies", partial(_cookies, settings))
+    yield _finding("Alerts", partial(_alerts, settings, send_alert))
+    if store:
+        yield from _sources(store)
+        yield from _records(store)
+        yield _finding("Last good night", partial(_last_night, store))
+
+
+def _finding(subject: str, look: Callable[[], Result]) -> Finding:
+    try:
+        return Finding(subject, *look())
+    except UserError as error:
+        return Finding(subject, Level.FAILED, str(error))
+
+
+def _database(settings: Settings) -> Result:
+    if not has_database(settings):
+        program_folder()
+        return Level.OFF, "There is none yet. The first `physalia-etl run` creates it."
+    with connect(database_url(settings)).connect() as connection:
+        query = "SELECT current_database(), split_part(current_setting('server_version'), ' ', 1)"
+        name, release = connection.execute(text(query)).one()
+    whose = "your server" if settings.database_url else "the private cluster"
+    return Level.OK, f"{name}, on {whose}, Postgres {release}."
+
+
+def _migrations(store: Store) -> Result:
+    known = schema.known_revisions()
+    with store.engine.connect() as connection:
+        revision = schema.stored_revision(connection)
+    if revision == known[-1]:
+        return Level.OK, f"Up to date, at {revision}."
+    if revision and revision not in known:
+        return Level.FAILED, f"Version {revision} is from a newer release. Upgrade physalia-etl."
+    return Level.WARNING, "Some are missing. `physalia-etl db start`, or any run, applies them."
+
+
+def _models(settings: Settings, store: Store | None) -> Result:
+    bundle = Bundle.starter()
+    if store:
+        with store.engine.connect() as connection:
+            bundle = bundles.active(connection, settings)
+    heads = len(bundle.tensors)
+    wanted = bundle.manifest.base_models
+    missing = [model for model in wanted if not base_models.find(model, settings.models)]
+    if not missing:
+        return Level.OK, f"Bundle {bundle.id}: {heads} tensors and {len(wanted)} networks are here."
+    names = ", ".join(f"{model.name} ({model.size_mb:,} MB)" for model in missing)
+    if settings.models.folder:
+        step = f"Copy them into {settings.models.folder}, or unset models.folder."
+        return Level.FAILED, f"Missing: {names}. {step}"
+    return Level.WARNING, (
+        f"Not downloaded yet: {names}. The first run that needs them fetches them; to do it now, "
+        "run `python -m physalia_etl.classify.base_models`."
+    )
+
+
+def _disk(settings: Settings) -> Result:
+    free = shutil.disk_usage(settings.home).free / GB
+    said = f"{free:,.1f} GB free for {settings.home}."
+    if free >= COMFORTABLE_FREE_GB:
+        return Level.OK, said
+    level = Level.FAILED if free < LEAST_FREE_GB else Level.WARNING
+    return level, f"{said} Free some space, or move the data home and set PHYSALIA_HOME."
+
+
+def _cookies(settings: Settings) -> Result:
+    if lack := instagram_lacks(settings):
+        return Level.OFF, f"Instagram is skipped. {lack}"
+    load_cookies(settings.home)
+    file = cookie_file(settings.home)
+    if file.stat().st_mode & 0o077:
+        return Level.FAILED, f"Other users may read them. Run: chmod 600 '{file}'"
+    return Level.OK, "Instagram's are kept. Only a run shows whether they still work."
+
+
+def _alerts(settings: Settings, send_alert: bool) -> Result:
+    if not settings.alert_url:
+        level = Level.FAILED if send_alert else Level.OFF
+        return level, "To hear of failures, set `alert_url` in config.toml to an Apprise address."
+    if not alerts.is_understood(settings):
+        return Level.FAILED, "`alert_url` is not an Apprise address. See docs/operating.md."
+    if not send_alert:
+        return Level.OK, "An address is set. `physalia-etl doctor --alert` sends it a test."
+    if alerts.send(settings, "Test from physalia-etl", "Alerts reach this address."):
+        return Level.OK, "A test was sent."
+    return Level.FAILED, "The test was not delivered. Check `alert_url` and the connection."
+
+
+def _sources(store: Store) -> Iterator[Finding]:
+    for health in source_health(store):
+        level = Level.FAILED if health.needs_login else Level.WARNING
+        yield from (Finding(health.name, level, problem) for problem in health.problems)
+        if health.is_set_up and not health.problems:
+            last = health.last_good_night
+            said = f"Last read in full on {last}." if last else "Not yet read in full."
+            yield Finding(health.name, Level.OK, said)
+
+
+def _records(store: Store) -> list[Finding]:
+    with store.engine.connect() as connection:
+        found = [Finding("Records", Level.FAILED, fault) for fault in check.faults(connection)]
+    found += [Finding("Records", Level.WARNING, one.message) for one in check.concerns(store)]
+    return found or [Finding("Records", Level.OK, "Outcomes and occurrences agree.")]
+
+
+def _last_night(store: Store) -> Result:
+    with store.engine.connect() as connection:
+        last = nights.last_good(connection)
+    step = (
+        f"Open {AirflowHome(store.settings).url} and see whether physalia_nightly is red or "
+        "paused. If nothing answers there, start the service: physalia-etl airflow"
+    )
+    if last is None:
+        return Level.WARNING, f"There has been none. {step}"
+    said = f"{last.astimezone():%Y-%m-%d %H:%M}."
+    if datetime.now(UTC) - last > LONGEST_GAP:
+        return Level.FAILED, f"{said} {step}"
+    return Level.OK, said

@@ -1,0 +1,33 @@
+"""Acting on the check at the end of a run."""
+
+import json
+import logging
+
+from physalia_etl.errors import UserError
+from physalia_etl.pipeline import check
+from physalia_etl.service import alerts
+from physalia_etl.store import nights, state, summary
+from physalia_etl.store.database import Store
+
+log = logging.getLogger(__name__)
+
+_ANNOUNCED = "announced_concerns"
+
+
+def check_run(store: Store) -> None:
+    """Fail on a broken invariant. Log every warning, and send each once, when it first appears."""
+    with store.engine.begin() as connection:
+        nights.record(connection)
+        faults = check.faults(connection)
+        announced = json.loads(state.read(connection, _ANNOUNCED) or "[]")
+        for (outcome, reason), posts in summary.outcome_counts(connection).items():
+            log.info("Posts in all, %s (%s): %d", outcome, reason, posts)
+    concerns = check.source_concerns(store) + check.concerns(store)
+    for concern in concerns:
+        log.warning("%s", concern.message)
+    new = [concern.message for concern in concerns if concern.topic not in announced]
+    if not new or alerts.send(store.settings, "Warning from physalia-etl", "\n\n".join(new)):
+        with store.engine.begin() as connection:
+            state.write(connection, _ANNOUNCED, json.dumps([one.topic for one in concerns]))
+    if faults:
+        raise UserError(" ".join(faults))
