@@ -1,0 +1,223 @@
+"""Place a location tag by its point and its name."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from physalia_etl.evidence import Geotag, Place, PlaceKind
+from physalia_etl.places import coast
+from physalia_etl.places.circles import (
+    describe,
+    in_municipality,
+    named_spots,
+    on_shore,
+    reach_m,
+    reading_place,
+    whole_metres,
+)
+from physalia_etl.places.distance import Point, distance_m
+from physalia_etl.places.gazetteer import OUTLINE_ERROR_M, Entry, Kind, Need, municipalities
+from physalia_etl.places.hierarchy import Surroundings, settle
+from physalia_etl.places.mentions import Mention
+from physalia_etl.places.reading import Reading, are_near, conclude
+from physalia_etl.places.roles import INDOORS
+from physalia_etl.places.text import Text
+
+# A pin stands for a whole beach or quarter, and its visitors walk away from it.
+PIN_RADIUS_M = 3_000
+CLICK_RADIUS_M = 500
+# An observer's point that is vaguer than this could be on any stretch of a state's coast.
+VAGUEST_POINT_M = 100_000
+
+_FILLERS = frozenset({"de", "of", "e", "estado", "state", "regiao", "region", "cidade", "br"})
+_STRETCH_WORDS = frozenset({"litoral", "costa", "norte", "sul", "praias", "mar", "do"})
+_OCEAN_WORDS = frozenset({"oceano", "atlantico", "atlantic", "ocean", "south", "america", "terra"})
+
+
+def point_of(geotag: Geotag) -> Point | None:
+    """The tag's point, unless it is missing, out of range or the (0, 0) that stands for none."""
+    lat, lon = geotag.lat, geotag.lon
+    if lat is None or lon is None or not (math.isfinite(lat) and math.isfinite(lon)):
+        return None
+    return Point(lat, lon) if abs(lat) <= 90 and abs(lon) <= 180 and (lat or lon) else None
+
+
+class Label:
+    """A location tag's name."""
+
+    def __init__(self, text: Text, mentions: list[Mention]) -> None:
+        self.mentions = mentions
+        self._text = text
+        self.has_beach_word = any(word.text in ("praia", "beach", "orla") for word in text.words)
+        indoors = INDOORS.search(text.lower)
+        self.is_indoors = bool(indoors) and text.word(0) != "praia"
+
+    def _words_outside(self, kinds: Sequence[Kind]) -> set[str]:
+        spans = [
+            mention.span
+            for mention in self.mentions
+            if any(entry.kind in kinds for entry in mention.entries)
+        ]
+        return {
+            word.text
+            for word in self._text.words
+            if not word.text.isdigit() and not any(a <= word.start < b for a, b in spans)
+        } - _FILLERS
+
+    @property
+    def is_wide_area(self) -> bool:
+        """Whether it names no more than a state, a stretch of coast, Brazil or the ocean."""
+        rest = self._words_outside((Kind.STATE, Kind.BRAZIL))
+        is_ocean = bool(rest & {"oceano", "ocean", "litoral", "america"})
+        return rest <= _STRETCH_WORDS | _OCEAN_WORDS and (bool(self.mentions) or is_ocean)
+
+    @property
+    def is_only_town(self) -> bool:
+        return not self._words_outside((Kind.MUNICIPALITY, Kind.NICKNAME, Kind.STATE, Kind.BRAZIL))
+
+    def read(self, others: Sequence[Mention] = (), pin_code: int | None = None) -> Reading:
+        around = Surroundings([*self.mentions, *others], pin_code)
+        return conclude(settle(self.mentions, around, is_label=True))
+
+
+def place_of_name(label: Label, caption: Sequence[Mention]) -> Place:
+    """A tag without a point. The caption may say which namesake it means."""
+    reading = label.read()
+    if reading.kind is PlaceKind.HINT and caption:
+        helped = label.read(caption)
+        reading = helped if helped.kind in (PlaceKind.COAST, PlaceKind.FOREIGN) else reading
+    if label.is_indoors and reading.kind is not PlaceKind.FOREIGN:
+        return _indoors(min(reading.codes) if len(reading.codes) == 1 else None)
+    return reading_place(reading, "geo")
+
+
+def _indoors(code: int | None) -> Place:
+    evidence = "The location tag is an aquarium, a campus or another building, not the shore."
+    if code is None:
+        return Place(PlaceKind.INLAND, evidence, "geo")
+    return in_municipality(PlaceKind.INLAND, municipalities()[code], "geo", evidence)
+
+
+def place_of_point(point: Point, radius_m: float, allowance_m: float = 0) -> Place:
+    """What lies at a point that may be as much as `allowance_m` from the true one."""
+    if not coast.is_in_brazil(point):
+        evidence = "The point is outside Brazil and its waters."
+        return Place(PlaceKind.FOREIGN, evidence, "geo", lat=point.lat, lon=point.lon)
+    shore, town = coast.nearest_shore(point), coast.municipality_at(point)
+    away_m = distance_m(point, shore)
+    is_offshore = away_m > coast.COAST_M and coast.is_at_sea(point)
+    if away_m > coast.COAST_M + allowance_m and not is_offshore:
+        evidence = f"The point is in {town.label}, {away_m / 1000:.0f} km from the shore."
+        place = in_municipality(PlaceKind.INLAND, town, "geo", evidence)
+        return replace(place, lat=point.lat, lon=point.lon)
+    if not town.shore_hull or is_offshore:
+        town = coast.municipality_at(shore)
+    where = f"{away_m / 1000:.0f} km off" if is_offshore else "by the shore of"
+    place = on_shore(town, point, radius_m, "geo", f"The point is {where} {town.label}.")
+    return replace(place, uncertainty_m=math.ceil(radius_m))
+
+
+def place_of_observation(point: Point, accuracy_m: int) -> Place:
+    place = place_of_point(point, max(accuracy_m, 1), allowance_m=accuracy_m)
+    if place.kind is PlaceKind.COAST and accuracy_m > VAGUEST_POINT_M:
+        evidence = f"Only a hint: the point may be {accuracy_m // 1000} km from the spot."
+        return Place(PlaceKind.HINT, evidence, "geo", state=place.state)
+    return place
+
+
+def place_of_pin(point: Point, label: Label) -> Place:
+    """The pin of a named place. The name says how much the pin is worth."""
+    pin = place_of_point(point, PIN_RADIUS_M)
+    if pin.kind is PlaceKind.FOREIGN:
+        return _pin_abroad(pin, label)
+    reading = label.read(pin_code=pin.ibge_code)
+    if label.is_wide_area and not _is_namesake_city(label, pin):
+        states = [e for m in label.mentions for e in m.entries if e.kind is Kind.STATE]
+        name = states[0].name if states else "only a country or an ocean"
+        evidence = f"Only a hint: the location tag names {name}."
+        return Place(PlaceKind.HINT, evidence, "geo", state=states[0].area if states else None)
+    if label.is_indoors:
+        return _indoors(pin.ibge_code)
+    if pin.kind is PlaceKind.COAST:
+        return _pin_on_coast(pin, point, label, reading)
+    if reading.kind is PlaceKind.COAST and _outranks_inland_pin(pin, label, reading):
+        return reading_place(reading, "geo")
+    return pin
+
+
+def _is_namesake_city(label: Label, pin: Place) -> bool:
+    """Rio de Janeiro and São Paulo, when the pin is in the city and nothing says "state"."""
+    first = label.mentions[0].entries if label.mentions else ()
+    return label.is_only_town and any(
+        entry.code
+        and (entry.code == pin.ibge_code or len(label.mentions) > 1)
+        and entry.kind is Kind.MUNICIPALITY
+        and entry.need < Need.SUPPORT
+        and (entry.code == pin.ibge_code or label.mentions[1].entries[0].kind is not Kind.BRAZIL)
+        for entry in first
+    )
+
+
+def _pin_abroad(pin: Place, label: Label) -> Place:
+    reading = label.read()
+    if reading.kind is PlaceKind.HINT and label.is_wide_area:
+        has_namesake = any(e.is_foreign for m in label.mentions for e in m.entries)
+        is_brazil = any(e.kind is Kind.BRAZIL for m in label.mentions for e in m.entries)
+        if is_brazil or not has_namesake:
+            return reading_place(reading, "geo")
+    if reading.kind is PlaceKind.COAST and any(f.is_qualified for f in reading.findings):
+        names = describe(reading.findings)
+        evidence = f"Conflict: the location tag names {names}, but its pin is abroad."
+        return Place(PlaceKind.CONFLICT, evidence, "geo")
+    return pin
+
+
+def _outranks_inland_pin(pin: Place, label: Label, reading: Reading) -> bool:
+    """A seaside town's pin is often its seat, far from the sea, and a beach's is often astray."""
+    is_close = pin.ibge_code is not None and are_near(reading.codes, [pin.ibge_code])
+    is_addressed = any(finding.is_qualified for finding in reading.findings)
+    if label.is_only_town:
+        return is_close or is_addressed or any(e.need is Need.NOTHING for e in reading.entries)
+    is_beach = label.has_beach_word or any(
+        entry.kind is Kind.BEACH and entry.need <= Need.CUE for entry in reading.entries
+    )
+    return is_beach and (is_close or is_addressed)
+
+
+def _pin_on_coast(pin: Place, point: Point, label: Label, reading: Reading) -> Place:
+    assert pin.ibge_code is not None
+    town = municipalities()[pin.ibge_code]
+    radius_m = PIN_RADIUS_M + min(coast.distance_to_shore_m(point), coast.COAST_M)
+    if reading.kind is PlaceKind.INLAND and label.is_only_town and not label.has_beach_word:
+        # A town without a shore of its own, whose pin happens to lie near a neighbour's.
+        if are_near([town.code], reading.codes):
+            return reading_place(reading, "geo")
+    if reading.kind is not PlaceKind.COAST:
+        return replace(pin, uncertainty_m=whole_metres(radius_m))
+    named = next(entry for entry in reading.entries if entry.code)
+    if not are_near(reading.codes, [town.code]):
+        if not any(finding.is_qualified for finding in reading.findings):
+            return replace(pin, uncertainty_m=whole_metres(radius_m))
+        if label.is_only_town:
+            return reading_place(reading, "geo")
+        names = describe(reading.findings)
+        evidence = f"Conflict: the location tag names {names}, but its pin is in {town.label}."
+        return Place(PlaceKind.CONFLICT, evidence, "geo")
+    # The outlines are coarse, so near a border the name is the better witness.
+    if named.municipality and named.code != town.code:
+        if named.code in coast.municipalities_within(point, OUTLINE_ERROR_M):
+            town = named.municipality
+        elif label.is_only_town:
+            return reading_place(reading, "geo")
+    spots = named_spots(reading, town.code)
+    if label.is_only_town and not spots:
+        radius_m = town.reach_m(point)
+    radius_m = max([radius_m, *(_extent_m(spot, point) for spot in spots[:1])])
+    evidence = f"The location tag's pin is on the coast of {town.label}."
+    place = on_shore(town, point, radius_m, "geo", evidence)
+    return replace(place, locality=spots[0].name if spots else None)
+
+
+def _extent_m(spot: Entry, point: Point) -> float:
+    """How far a place known to be larger than a pin's circle reaches from the point."""
+    return reach_m(spot, point) if spot.kind is Kind.EXPANSE else 0

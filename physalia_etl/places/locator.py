@@ -1,0 +1,153 @@
+"""One place for each post, from its caption and its location tag."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from physalia_etl.evidence import Geotag, Place, PlaceKind
+from physalia_etl.places import geotags
+from physalia_etl.places.circles import describe, named_spots, reading_place, widened
+from physalia_etl.places.distance import Point
+from physalia_etl.places.gazetteer import Kind, municipalities
+from physalia_etl.places.geotags import Label
+from physalia_etl.places.hierarchy import Surroundings, settle
+from physalia_etl.places.mentions import Mention, MentionFinder
+from physalia_etl.places.names import Names
+from physalia_etl.places.corrections import own_entries, own_tag_place
+from physalia_etl.places.own import OwnPlace, tag_keys
+from physalia_etl.places.reading import Reading, are_near, conclude, is_capital_of
+from physalia_etl.places.search import PlaceSearch
+
+# Instagram allows 2,200 characters. Only this much of a longer text is read.
+LONGEST_CAPTION = 20_000
+LONGEST_NAME = 500
+
+_NOWHERE = Place(PlaceKind.NONE, "No place is named.")
+
+
+class Locator:
+    """Build one and keep it. It may be shared by threads."""
+
+    def __init__(self, own_places: Sequence[OwnPlace] = ()) -> None:
+        self._names = Names(own_entries(own_places))
+        self._finder = MentionFinder(self._names)
+        self._own_tags = {own.key: own for own in own_places if own.kind == "tag"}
+        self._label = lru_cache(maxsize=10_000)(self._read_label)
+        self._pin = lru_cache(maxsize=10_000)(geotags.place_of_pin)
+
+    def locate(self, caption: str | None, geotag: Geotag | None) -> Place:
+        geotag = geotag or Geotag()
+        mentions = self._finder.in_caption(caption[:LONGEST_CAPTION]) if caption else []
+        label = self._label((geotag.name or "")[:LONGEST_NAME])
+        tag = self._tag_place(geotag, label, mentions)
+        if not mentions:
+            return tag
+        is_name_of_use = tag.kind in (PlaceKind.HINT, PlaceKind.FOREIGN)
+        around = Surroundings(
+            [*mentions, *(label.mentions if is_name_of_use else ())],
+            tag.ibge_code if tag.kind is PlaceKind.COAST else None,
+        )
+        findings = settle(mentions, around, is_label=False)
+        reading = conclude(findings)
+        if tag.kind is PlaceKind.COAST:
+            place = _beside_coastal_tag(tag, reading, is_observed=geotag.accuracy_m is not None)
+        else:
+            place = _beside_other_tag(tag, reading, label)
+        return replace(place, spans=tuple(sorted({finding.mention.span for finding in findings})))
+
+    def search(self, text: str, limit: int = 10) -> list[Place]:
+        """Coastal beaches and municipalities for what has been typed so far, best first."""
+        return self._search.find(text[:LONGEST_NAME], limit)
+
+    def at_point(self, lat: float, lon: float) -> Place:
+        """The place at a point that someone chose on a map."""
+        point = geotags.point_of(Geotag(lat=lat, lon=lon))
+        return geotags.place_of_point(point, geotags.CLICK_RADIUS_M) if point else _NOWHERE
+
+    @cached_property
+    def _search(self) -> PlaceSearch:
+        return PlaceSearch(self._names)
+
+    def _read_label(self, name: str) -> Label:
+        text = self._finder.read(name)
+        return Label(text, self._finder.in_label(text))
+
+    def _tag_place(self, geotag: Geotag, label: Label, caption: list[Mention]) -> Place:
+        point: Point | None = geotags.point_of(geotag)
+        if point and geotag.accuracy_m is not None:
+            return geotags.place_of_observation(point, geotag.accuracy_m)
+        for key in tag_keys(geotag) if self._own_tags else ():
+            if key in self._own_tags:
+                return own_tag_place(self._own_tags[key])
+        if point:
+            return self._pin(point, label)
+        return geotags.place_of_name(label, caption) if geotag.name else _NOWHERE
+
+
+def _conflict(tag: Place, reading: Reading) -> Place:
+    if tag.ibge_code:
+        tagged = f"in {municipalities()[tag.ibge_code].label}"
+    else:
+        tagged = f"in {tag.state}" if tag.state else "abroad"
+    names = describe(reading.findings)
+    return Place(
+        PlaceKind.CONFLICT, f"Conflict: the location is {tagged}, but the caption names {names}."
+    )
+
+
+def _beside_coastal_tag(tag: Place, reading: Reading, is_observed: bool) -> Place:
+    assert tag.ibge_code is not None
+    if reading.kind is PlaceKind.FOREIGN:
+        # 🇵🇹 is a common pun on the animal's name.
+        is_pun = all(finding.mention.is_flag for finding in reading.findings)
+        return tag if is_pun else _conflict(tag, reading)
+    if reading.kind not in (PlaceKind.COAST, PlaceKind.CONFLICT):
+        return tag
+    near = [f for f in reading.findings if are_near(f.codes, [tag.ibge_code])]
+    if not near:
+        is_own_state = all(
+            any(entry.kind is Kind.STATE and entry.area == tag.state for entry in finding.entries)
+            or (finding.mention.is_hashtag and is_capital_of(tag.state, finding))
+            for finding in reading.findings
+        )
+        return tag if is_own_state else _conflict(tag, reading)
+    is_told_elsewhere = reading.kind is PlaceKind.CONFLICT and any(
+        not finding.mention.is_hashtag and finding not in near for finding in reading.findings
+    )
+    if is_told_elsewhere:
+        return _conflict(tag, reading)
+    if tag.locality is None and (spots := named_spots(reading, tag.ibge_code)):
+        tag = replace(tag, locality=spots[0].name)
+    return tag if is_observed else widened(tag, (e for f in near for e in f.entries))
+
+
+def _beside_other_tag(tag: Place, reading: Reading, label: Label) -> Place:
+    text = reading_place(reading, "text")
+    if reading.kind is PlaceKind.NONE or tag.kind is PlaceKind.CONFLICT:
+        return tag
+    is_coastal = reading.kind is PlaceKind.COAST
+    match tag.kind:
+        case PlaceKind.FOREIGN:
+            names_brazil = (
+                is_coastal
+                or any(entry.has_shore for entry in reading.entries)
+                and (reading.kind is PlaceKind.CONFLICT)
+            )
+            return _conflict(tag, reading) if names_brazil else tag
+        case PlaceKind.INLAND:
+            # "#ubatuba" under a picture from its aquarium is still the aquarium.
+            is_same_town = text.ibge_code == tag.ibge_code and not any(
+                finding.mention.has_beach_word or finding.entries[0].is_spot
+                for finding in reading.findings
+                if finding.entries
+            )
+            if is_coastal and label.is_indoors and is_same_town:
+                return tag
+            is_clear = reading.kind in (PlaceKind.COAST, PlaceKind.CONFLICT, PlaceKind.FOREIGN)
+            return text if is_clear else tag
+        case PlaceKind.HINT:
+            if is_coastal and tag.state not in (None, text.state):
+                return _conflict(tag, reading)
+            is_weaker = reading.kind is PlaceKind.HINT and (tag.state or not text.state)
+            return tag if is_weaker or reading.kind is PlaceKind.INLAND else text
+    return text

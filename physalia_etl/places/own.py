@@ -1,0 +1,59 @@
+"""The user's own beaches, aliases and location tags."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from physalia_etl.evidence import Geotag
+from physalia_etl.places.spelling import name_key
+
+OwnKind = Literal["beach", "alias", "tag"]
+Meaning = Literal["coast", "inland", "foreign", "nothing"]
+
+
+@dataclass(frozen=True, slots=True)
+class OwnPlace:
+    """An addition to the gazetteer, or a correction of it.
+
+    | `kind` | Says that                                                                    |
+    |--------|------------------------------------------------------------------------------|
+    | beach  | `name` is a beach or a village of the municipality                           |
+    | alias  | `name` is another name of the beach `locality`, or else of the municipality  |
+    | tag    | the location tag `tag_id`, or else any called `name`, has the `meaning` given |
+
+    On the coast there is always an `ibge_code`. Without a point, its whole shore is meant.
+    """
+
+    kind: OwnKind
+    name: str | None = None
+    tag_id: str | None = None
+    meaning: Meaning = "coast"
+    ibge_code: int | None = None
+    locality: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+    radius_m: int | None = None
+
+    @property
+    def key(self) -> str:
+        """What it adds or corrects. A later one with the same key replaces it."""
+        if self.kind == "tag":
+            return tag_keys(Geotag(self.name, tag_id=self.tag_id))[0]
+        name = name_key(self.name or "")
+        return f"alias:{name}" if self.kind == "alias" else f"beach:{name}:{self.ibge_code}"
+
+
+def tag_keys(geotag: Geotag) -> list[str]:
+    """The keys of the corrections that would apply to a tag, the most exact first."""
+    keys = [f"tag-id:{geotag.tag_id}"] if geotag.tag_id else []
+    if geotag.name:
+        keys.append(f"tag:{name_key(geotag.name) or geotag.name}")
+    return keys
+
+
+def read_own_places(path: Path) -> list[OwnPlace]:
+    """Read a CSV or xlsx file. Raises UserError, naming each bad cell, unless all of it is good."""
+    # Imported here because the store needs only the record above, and the geometry is slow to load.
+    from physalia_etl.places.own_sheet import read_sheet
+
+    return read_sheet(path)

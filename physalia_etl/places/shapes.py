@@ -1,0 +1,39 @@
+"""The gazetteer's geometry, stored as whole-number steps so that it packs small."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from physalia_etl.places.gazetteer import SHAPES_FILE
+
+Layer = Literal["municipalities", "shore", "brazil", "sea", "borders", "foreign_shore"]
+Geometries = NDArray[np.object_]
+STEPS_PER_DEGREE = 10_000
+
+
+def write_layers(layers: Mapping[Layer, Geometries]) -> None:
+    arrays: dict[str, Any] = {}
+    for layer, geometries in layers.items():
+        kind, coordinates, offsets = shapely.to_ragged_array(geometries)
+        steps = np.round(coordinates * STEPS_PER_DEGREE).astype(np.int32)
+        arrays[f"{layer}.kind"] = np.array([kind, len(offsets)])
+        arrays[f"{layer}.steps"] = np.diff(steps, axis=0, prepend=np.zeros((1, 2), np.int32))
+        arrays |= {f"{layer}.{depth}": offset for depth, offset in enumerate(offsets)}
+    np.savez_compressed(SHAPES_FILE, **arrays)
+
+
+@cache
+def read_layer(layer: Layer) -> Geometries:
+    """A layer in longitude and latitude. Municipalities come in the order of their codes."""
+    with np.load(SHAPES_FILE, allow_pickle=False) as arrays:
+        kind, depths = arrays[f"{layer}.kind"]
+        geometries: Geometries = shapely.from_ragged_array(
+            shapely.GeometryType(kind),
+            np.cumsum(arrays[f"{layer}.steps"], axis=0) / STEPS_PER_DEGREE,
+            tuple(arrays[f"{layer}.{depth}"] for depth in range(depths)),
+        )
+    return geometries
