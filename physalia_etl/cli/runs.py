@@ -12,7 +12,7 @@ from physalia_etl.pipeline.fetch import fetch_pictures
 from physalia_etl.pipeline.health import source_health
 from physalia_etl.pipeline.live import collect_live
 from physalia_etl.pipeline.process import process
-from physalia_etl.pipeline.visit import Collected
+from physalia_etl.pipeline.visit import SOURCE_NAMES, Collected
 from physalia_etl.pipeline.worker import Progress
 from physalia_etl.settings import Settings
 from physalia_etl.store.database import Store, open_store
@@ -61,7 +61,7 @@ def run_sources(settings: Settings) -> None:
         tally.add(result.tally)
     _print_result(store, tally)
     if failed := [result for result in results if result.status.is_failure]:
-        names = ", ".join(result.name for result in failed)
+        names = " and ".join(dict.fromkeys(SOURCE_NAMES[result.source] for result in failed))
         raise UserError(
             f"Collection failed for {names}. What was read is kept. {failed[0].message}"
         )

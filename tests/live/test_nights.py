@@ -70,7 +70,8 @@ def test_when_instagram_fails_the_other_sources_are_processed(store, sources, ho
     (home / "inbox" / "posts.json").write_text(json.dumps([item]))
     sources.script("listing", *[messages.Reply(404)] * 2)
     result = command("run", status=1)
-    assert f"Collection failed for Instagram #{TAG}, Instagram #{OTHER}" in result.stderr
+    assert f"Instagram #{OTHER}: changed reply" in result.stderr
+    assert "Collection failed for Instagram." in result.stderr
     assert outcomes(store) == {"7": "rejected foreign", "Filed": "rejected foreign"}
     assert albums(store) == {"7": 1, "Filed": 1}
 
