@@ -157,4 +157,4 @@ class MappedRow:
 def _short_text(cell: Cell) -> str:
     if len(text := parse_text(cell)) > MAX_NAME_CHARS:
         raise CellError(f"over {MAX_NAME_CHARS:,} characters; shorten it")
-    return text
+    return " ".join(text.split())

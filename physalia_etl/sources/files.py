@@ -130,7 +130,7 @@ class _Import:
                 file.seek(0)
                 if not head.strip(b"\xef\xbb\xbf \t\r\n") and len(head) < _HEAD_BYTES:
                     raise RecordError("the file is empty; export it again")
-                if is_json(head) or record_stem(name):
+                if is_json(head) or suffix(name) in ("ndjson", "jsonl"):
                     yield from _read_json(file, folder, name, is_named)
                 else:
                     yield from self._read_tables(file, path)

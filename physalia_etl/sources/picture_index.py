@@ -52,6 +52,9 @@ class PictureIndex:
         for folder in self._folders():
             for name in folder.picture_names:
                 index[bare_name(name)].append(Found(folder, name))
+            for stem, album in folder.pictures.items():
+                if 0 not in album and DEFAULT_STEM.fullmatch(stem):
+                    index[_plain(stem)].append(Found(folder, album[min(album)]))
         return index
 
     def find(self, name: str) -> Found | None:
@@ -73,7 +76,7 @@ class PictureIndex:
 
     def find_post(self, stem: str) -> list[Found]:
         """The pictures that Instaloader saved under a stem."""
-        found = self.find(stem) or self.find(f"{stem}_1")
+        found = self.find(stem)
         if found is None:
             return []
         saved = found.folder.pictures[found.folder.split_picture_name(found.name)[0]]

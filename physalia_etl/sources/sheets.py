@@ -12,7 +12,7 @@ from physalia_etl.post import Content, Post, Unreadable
 from physalia_etl.sources.column_map import ColumnMap, Field, MappedRow, bind
 from physalia_etl.sources.fields import MAX_CAPTION_CHARS, RecordError, caption_of, geotag
 from physalia_etl.sources.inaturalist_records import MAX_ACCURACY_M, physalia_name, read_observation
-from physalia_etl.sources.instagram_records import PRIVATE, parse_shortcode
+from physalia_etl.sources.instagram_records import ADVERTISEMENT, PRIVATE, parse_shortcode
 from physalia_etl.sources.instaloader_folder import DEFAULT_STEM
 from physalia_etl.sources.picture_index import PictureIndex, bare_name
 from physalia_etl.sources.sheet_labels import country_name, join_names, label_answers, place_answer
@@ -26,6 +26,7 @@ DAY_START = time(3, tzinfo=UTC)
 FIRST_POSTING_YEAR = 2000
 
 _OBSERVATION_LINK = re.compile(r"/observations/([0-9]{1,18})\b")
+_TOTALS = frozenset({"total", "totals", "totais", "total geral", "grand total", "soma"})
 _AUTHOR_FIELDS: Sequence[Field] = ("author_id", "author_handle", "author_name")
 
 log = logging.getLogger(__name__)
@@ -75,9 +76,10 @@ class _RowReader:
         row = MappedRow(source, self._bound)
         texts = zip(self._raw_names, map(parse_text, source.cells), strict=False)
         raw = {name: text for name, text in texts if name and text}
-        if len(raw) < 2 and len(self._bound) > 1:
+        is_total = next(iter(raw.values()), "").lower().rstrip(":") in _TOTALS
+        if is_total or (len(raw) < 2 and len(self._bound) > 1):
             raise CellError(
-                "only one cell is filled, as in a note or a total; fill or remove the row"
+                "the row is a total, or has one cell, as a note does; fill or remove it"
             )
         content = self._content(row)
         pictures = row_pictures(row, self._index)
@@ -103,7 +105,12 @@ class _RowReader:
         content = post.content
         if content.posted_at and not (pictures.names or pictures.links):
             pictures = pictures_by_time(content.posted_at, self._index)
-        saved = pictures.saved_post()
+        try:
+            saved = pictures.saved_post()
+        except RecordError as error:
+            if not post.source_id or str(error) in (PRIVATE, ADVERTISEMENT):
+                raise
+            saved = None
         if saved and post.source_id in ("", saved.source_id):
             # The saved record is the original of what a spreadsheet may have rounded or garbled.
             return replace(
@@ -262,8 +269,12 @@ def _parse_observation_id(cell: Cell) -> str:
 
 def _exact_id(row: MappedRow, field: Field) -> str | None:
     """An id that a spreadsheet has rounded would join strangers, so it is left out."""
-    text = row.text(field)
-    return None if text is None or re.fullmatch(r"[\d.,]+E\+\d+", text, re.IGNORECASE) else text
+    if not row.has(field):
+        return None
+    try:
+        return str(cells.parse_whole(row.text(field)))
+    except CellError:
+        return None
 
 
 def _metres(cell: Cell) -> int | None:

@@ -89,7 +89,7 @@ def parse_point(cell: Cell) -> tuple[float, float]:
     """A latitude and a longitude in one cell."""
     text = parse_text(cell).strip("()[] ")
     for separator in (";", ", ", ",", None):
-        if len(halves := text.split(separator)) == 2:
+        if len(halves := text.split(separator)) == 2 and not _PLAIN_NUMBER.fullmatch(text):
             return parse_latitude(halves[0]), parse_longitude(halves[1])
     if len(quarters := text.split(",")) == 4:
         return parse_latitude(".".join(quarters[:2])), parse_longitude(".".join(quarters[2:]))

@@ -1,0 +1,110 @@
+import zipfile
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from physalia_etl.errors import UserError
+from physalia_etl.tabular import grids
+from physalia_etl.tabular.cells import CellError, parse_latitude
+from physalia_etl.tabular.table import read_table
+from tests.tabular.saving import save_csv, save_xlsx
+
+COLUMNS = ["município", "latitude", "data"]
+ROWS = [
+    ["Praias, verão de 2024"],
+    [],
+    ["", " MUNICIPIO ", "Latitude", "Data", ""],
+    ["", 'Guarujá; "Enseada",\nnorte', "-23,99", "01/02/2024", ""],
+    ["", "", "", "", ""],
+    ["", "São Luís", "", "NA"],
+]
+READ = [(4, 'Guarujá; "Enseada",\nnorte', -23.99, date(2024, 2, 1)), (6, "São Luís", None, None)]
+
+
+def read(path):
+    return [
+        (
+            row.number,
+            row.text("município"),
+            row.read("latitude", parse_latitude),
+            row.moment("data"),
+        )
+        for row in read_table(path, COLUMNS)
+    ]
+
+
+@pytest.mark.parametrize("separator", ";,\t|")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "windows-1252", "utf-16"])
+def test_text_is_read_however_it_was_saved(tmp_path, separator, encoding):
+    assert read(save_csv(tmp_path / "table", ROWS, separator, encoding)) == READ
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
+    typed = [*ROWS[:3], ["", ROWS[3][1], -23.99, date(2024, 2, 1)], *ROWS[4:]]
+    assert read(save_xlsx(tmp_path / "misnamed.csv", Notas=[["Leia-me"]], Dados=typed)) == READ
+
+
+def test_a_column_of_dates_shows_its_own_order(tmp_path):
+    path = save_csv(tmp_path / "t.csv", [["data"], ["01/02/2024"], ["12/25/2024"]])
+    assert [row[3] for row in read(path)] == [date(2024, 1, 2), date(2024, 12, 25)]
+
+
+def test_one_slip_does_not_turn_a_column_month_first(tmp_path):
+    days = ["01/02/2024", "25/12/2024", "26/12/2024", "12/27/2024"]
+    first, *_, slip = read_table(save_csv(tmp_path / "t.csv", [["data"], *zip(days)]), COLUMNS)
+    assert first.moment("data") == date(2024, 2, 1)
+    with pytest.raises(CellError, match="column data holds '12/27/2024'"):
+        slip.moment("data")
+
+
+def test_a_broken_row_is_named_and_the_next_is_read(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text('município,latitude\nSantos,-23,9\n"Natal"x,1\nmunicípio,latitude\nRecife,-8\n')
+    wide, stray, good = read_table(path, COLUMNS)
+    with pytest.raises(CellError, match="more cells than the header"):
+        wide.text("município")
+    with pytest.raises(CellError, match="quotation mark"):
+        stray.text("município")
+    assert (good.number, good.text("município")) == (5, "Recife")
+
+
+def test_two_columns_of_one_name_must_agree(tmp_path):
+    path = save_csv(tmp_path / "t.csv", [["latitude", "Latitude"], ["1", "2"]])
+    with pytest.raises(CellError, match="two columns are named latitude"):
+        read(path)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "no header"),
+        (b"a;b\n1;2", "name the columns município, latitude, data"),
+        (b"\xd0\xcf\x11\xe0....", "save it as .xlsx"),
+        (b"PK\x03\x04....", "not a whole .xlsx"),
+    ],
+)
+def test_a_file_that_is_no_such_table_is_refused(tmp_path, data, cause):
+    (tmp_path / "t").write_bytes(data)
+    with pytest.raises(UserError, match=cause):
+        read(tmp_path / "t")
+
+
+def test_a_workbook_past_the_limit_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(grids, "MAX_WORKBOOK_XML_BYTES", 10**6)
+    with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("xl/sharedStrings.xml", " " * 2 * 10**6)
+    with pytest.raises(UserError, match="unpacks to over 1 MB"):
+        read(tmp_path / "t.xlsx")
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"))),
+    st.sampled_from(";,\t"),
+)
+def test_any_text_comes_back_from_its_cell(tmp_path, texts, separator):
+    rows = [["latitude", "município"], *(["1", text.strip()] for text in texts)]
+    found = read(save_csv(tmp_path / "t.csv", rows, separator))
+    assert [row[1] for row in found] == [text.strip() for text in texts]
