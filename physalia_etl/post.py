@@ -65,7 +65,11 @@ class Content:
 
 
 def _longer(*texts: str | None) -> str | None:
-    return max(filter(None, texts), key=lambda text: (len(text), text), default=None)
+    # Excel's CSV turns each emoji into "??", which makes a caption longer but no fuller.
+    ranked = [
+        (len(text) - text.count("?"), -text.count("??"), len(text), text) for text in texts if text
+    ]
+    return max(ranked)[-1] if ranked else None
 
 
 def _fullness(tag: Geotag) -> tuple[bool, bool, bool, bool, str]:

@@ -19,6 +19,7 @@ from pydantic import (
 )
 from pydantic_settings import (
     BaseSettings,
+    InitSettingsSource,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     SettingsError,
@@ -71,7 +72,7 @@ class ModelSettings(Section):
 
 
 class DatasetSettings(Section):
-    """How a Darwin Core Archive describes itself."""
+    """How a Darwin Core Archive describes itself. `aphia_ids` are WoRMS's, by taxon name."""
 
     title: str | None = None
     abstract: str | None = None
@@ -80,7 +81,18 @@ class DatasetSettings(Section):
     contact_email: str | None = None
     citation: str | None = None
     licence: Literal["CC0", "CC-BY", "CC-BY-NC"] | None = None
+    institution_code: str | None = None
+    identified_by: str | None = None
     basis_of_record: Literal["MachineObservation", "HumanObservation"] = "MachineObservation"
+    aphia_ids: dict[str, int] = {}
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _tidy(cls, value: object) -> object:
+        """Text pasted from a document can hold characters that XML forbids. Blank is unset."""
+        if not isinstance(value, str):
+            return value
+        return " ".join("".join(filter(str.isprintable, word)) for word in value.split()) or None
 
 
 class Settings(BaseSettings):
@@ -111,7 +123,9 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return env_settings, init_settings
+        file = Path(init_settings()["home"], "config.toml")
+        written = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+        return init_settings, env_settings, InitSettingsSource(settings_cls, written)
 
     @property
     def photos(self) -> Path:
@@ -134,8 +148,7 @@ def load_settings() -> Settings:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         (home / "inbox").mkdir(exist_ok=True)
-        written = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
-        return Settings(**{**written, "home": home}).model_copy(update={"home": home})
+        return Settings(home=home)
     except OSError as error:
         raise UserError(
             f"Cannot use the data home: {error}. Set PHYSALIA_HOME to a folder you can write to."

@@ -51,7 +51,8 @@ packages() {
                 echo "The CPU build of torch is out of reach; taking the standard build."
         fi
     fi
-    $python -m pip install -q --no-compile -c constraints.txt -e ".$1"
+    $python -m pip install -q -c constraints.txt -e ".$1"
+    $python -m compileall -q physalia_etl
 }
 
 case $1 in

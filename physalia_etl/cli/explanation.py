@@ -9,6 +9,8 @@ from physalia_etl.store import bundles, cases, posts, summary
 from physalia_etl.store.cases import Case, StoredScore
 from physalia_etl.store.database import Store
 
+REMOVED = "removed by retention"
+
 
 def explanation(store: Store, connection: Connection, post_id: int) -> Iterator[tuple[str, str]]:
     (case,) = cases.read(connection, [post_id])
@@ -23,7 +25,7 @@ def explanation(store: Store, connection: Connection, post_id: int) -> Iterator[
         "Rule": decision.rule if is_current else "Its evidence has changed; the next run decides.",
         "Occurrence": case.occurrence_id if notes.outcome == "accepted" else "",
         "Posted": f"{content.posted_at:%Y-%m-%d %H:%M} UTC" if content.posted_at else "unknown",
-        "Caption": case.caption or "none",
+        "Caption": case.caption or (REMOVED if case.is_pruned else "none"),
         "Language": notes.language,
         "Location tag": _tag(content.geotag) if content.geotag else "none",
         "Place": case.place and _place(case.place),
@@ -61,6 +63,8 @@ def _dates(dates: DateRange | None) -> str:
 
 
 def _pictures(store: Store, case: Case) -> str:
+    if case.is_pruned and case.pictures:
+        return REMOVED
     lines = [
         f"{store.photos.path(sha256)}{'' if sha256 in case.own_pictures else ' (a repost)'}"
         for sha256 in case.pictures

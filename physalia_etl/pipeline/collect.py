@@ -15,7 +15,7 @@ from physalia_etl.pipeline.worker import Progress, no_progress
 from physalia_etl.post import Post, Unreadable
 from physalia_etl.settings import Settings
 from physalia_etl.sources.files import read_paths
-from physalia_etl.store import albums, posts, state, unreadable
+from physalia_etl.store import albums, erasure, posts, state, unreadable
 from physalia_etl.store.database import Store, has_database, open_store
 from physalia_etl.store.photos import Photo
 from physalia_etl.store.statements import lock
@@ -122,6 +122,7 @@ def _batches(
 
 def _save(store: Store, connection: Connection, batch: Sequence[Post], keep_links: bool) -> Tally:
     lock(connection, "collect")
+    erasure.follow_authors(connection, batch)
     kept = posts.without_erased(connection, batch)
     saved = posts.save(connection, kept)
     refs = [(saved.ids[post.source, post.source_id], ref) for post in kept for ref in post.pictures]

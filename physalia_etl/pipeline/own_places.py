@@ -4,11 +4,33 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from physalia_etl.errors import UserError
 from physalia_etl.outcome import Stage
 from physalia_etl.pipeline.enrich import current_locator, place_of
-from physalia_etl.store import answers, posts, queue, results
+from physalia_etl.places.own import OwnPlace
+from physalia_etl.store import answers, own_places, posts, queue, results, retention
+from physalia_etl.store.database import Store
 
 CHUNK = 2_000
+
+
+def add_places(store: Store, places: Sequence[OwnPlace]) -> tuple[int, int]:
+    """Returns how many places were new or corrected, and how many posts they move."""
+    with store.engine.begin() as connection:
+        changed = own_places.save(connection, places)
+        return changed, len(requeue_moved(connection, posts.all_ids(connection) if changed else []))
+
+
+def remove_places(store: Store, keys: Sequence[str]) -> int:
+    """Returns how many posts move."""
+    with store.engine.begin() as connection:
+        if unknown := set(keys) - {place.key for place in own_places.read(connection)}:
+            raise UserError(
+                f"You have no place with the key {min(unknown)!r}, so nothing was removed. "
+                "`physalia-etl places list` shows the keys."
+            )
+        own_places.remove(connection, keys)
+        return len(requeue_moved(connection, posts.all_ids(connection)))
 
 
 def requeue_moved(connection: Connection, post_ids: Sequence[int]) -> list[int]:
@@ -21,11 +43,13 @@ def requeue_moved(connection: Connection, post_ids: Sequence[int]) -> list[int]:
     for start in range(0, len(post_ids), CHUNK):
         chunk = post_ids[start : start + CHUNK]
         stored = results.read_places(connection, chunk)
+        pruned = retention.kept_enrichments(connection, chunk)
         answered = answers.read(connection, chunk)
         moved += [
             post_id
             for post_id, content in posts.read_contents(connection, chunk).items()
-            if place_of(locator, content, answered[post_id]) != stored.get(post_id)
+            if post_id not in pruned
+            and place_of(locator, content, answered[post_id]) != stored.get(post_id)
         ]
     queue.enqueue(connection, Stage.ENRICH, moved)
     return moved

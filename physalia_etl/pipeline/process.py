@@ -29,4 +29,6 @@ def settle(store: Store, post_ids: Collection[int]) -> None:
     filter_posts(store, only=post_ids)
     with store.engine.connect() as connection:
         affected = {*post_ids, *relations.neighbours(connection, post_ids)}
-    load(store, only=affected)
+    while load(store, only=affected):
+        with store.engine.connect() as connection:
+            affected = relations.later_reports(connection, affected)

@@ -5,12 +5,13 @@ from importlib.metadata import version
 from physalia_etl.classify.base_models import has_second_look
 from physalia_etl.outcome import Stage
 from physalia_etl.places import gazetteer
-from physalia_etl.store import bundles, posts, queue, results, state
+from physalia_etl.store import bundles, leftovers, posts, queue, results, state
 from physalia_etl.store.database import Store
 
 
 def catch_up(store: Store) -> None:
     """Queue the work that a new release, gazetteer, bundle or second-look model calls for."""
+    leftovers.sweep_photos(store)
     with store.engine.begin() as connection:
         queue.retry_set_aside(connection)
         bundle = bundles.active(connection, store.settings)

@@ -1,0 +1,34 @@
+import json
+
+from physalia_etl.pipeline.collect import import_paths
+from physalia_etl.pipeline.process import process
+from scripts.sample import UBATUBA, write_post
+from tests.driving import answer, command, outcomes, rows
+
+
+def test_an_own_beach_places_its_posts_until_it_is_removed(store, tmp_path):
+    caption = "Caravela hoje no Recanto do Tatuí Azul"
+    write_post(tmp_path / "posts", "Secret", caption, pictures=[])
+    write_post(tmp_path / "posts", "Elsewhere", tag=UBATUBA, pictures=[])
+    import_paths(store, [tmp_path / "posts"])
+    answer(store, "Secret"), answer(store, "Elsewhere")
+    process(store)
+    before = outcomes(store)
+    assert before["Secret"] != "accepted criteria_met"
+
+    file = tmp_path / "praias.csv"
+    file.write_text(
+        "kind;name;municipality;state\nbeach;Recanto do Tatuí Azul;Ilhéus;BA\n", "cp1252"
+    )
+    assert "Posts placed again: 1." in command("places", "add", file).stdout
+    assert rows(store, "SELECT municipality FROM occurrence ORDER BY 1") == [
+        ("Ilhéus",),
+        ("Ubatuba",),
+    ]
+    located = command("locate", "-", input=json.dumps({"caption": caption})).stdout
+    assert json.loads(located)["municipality"] == "Ilhéus"
+
+    ((key,),) = rows(store, "SELECT key FROM own_place")
+    assert "places list" in command("places", "remove", "nothing", status=1).stderr
+    command("places", "remove", key)
+    assert outcomes(store) == before
