@@ -66,7 +66,7 @@ class Airflow:
 
     def last_run(self, dag_id, output=""):
         runs = "SELECT * FROM dag_run WHERE dag_id = :dag ORDER BY id DESC LIMIT 1"
-        tasks = "SELECT * FROM task_instance WHERE dag_id = :dag AND run_id = :run ORDER BY id"
+        tasks = "SELECT * FROM task_instance WHERE dag_id = :dag AND run_id = :run AND working_set"
         with self.engine.connect() as connection:
             if not (run := connection.execute(text(runs), {"dag": dag_id}).first()):
                 return None
@@ -77,9 +77,9 @@ class Airflow:
 
 
 def _key(task):
-    if task.map_index < 0:
+    if task.region_index < 0:
         return task.task_id
-    return f"{task.task_id}[{task.rendered_map_index or task.map_index}]"
+    return f"{task.task_id}[{task.rendered_map_index or task.region_index}]"
 
 
 @pytest.fixture
