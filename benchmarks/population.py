@@ -117,6 +117,8 @@ def populate(store: Store, count: int, all_accepted: bool = False) -> None:
     ]
     coast = _seaside_places()
     with store.engine.begin() as connection:
+        if connection.scalar(text("SELECT EXISTS (SELECT FROM post)")):
+            raise SystemExit("This database holds posts. Set PHYSALIA_HOME to an empty folder.")
         values = {
             "count": count,
             "kinds": as_json(kinds),
@@ -161,7 +163,9 @@ def draw_pictures(store: Store, connection: Connection, post_ids: Iterable[int],
 def populated_store(count: int, all_accepted: bool = False) -> Iterator[Store]:
     """A data home and a cluster that last for one benchmark."""
     with tempfile.TemporaryDirectory() as home:
-        store = open_store(Settings(home=Path(home), database_url=None))
+        # The user's variables outrank arguments, and must not lead to their real database.
+        own = {"home": Path(home), "database_url": None}
+        store = open_store(Settings(home=Path(home)).model_copy(update=own))
         try:
             populate(store, count, all_accepted)
             yield store
