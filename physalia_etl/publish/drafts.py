@@ -1,0 +1,34 @@
+"""Writing a file aside and renaming it, so that a failure leaves no half of one."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from physalia_etl.errors import UserError
+
+DRAFT_PREFIX = ".physalia-draft-"
+
+
+@contextmanager
+def drafting(target: Path) -> Iterator[Path]:
+    """Yield a path to write. When all is well it, and any file beside it, moves into place."""
+    try:
+        if target.exists() and not target.is_file():
+            raise UserError(f"{target} is a folder or a device. Give the name of a file to write.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=DRAFT_PREFIX) as folder:
+            draft = Path(folder, target.name)
+            yield draft
+            files = sorted(draft.parent.iterdir(), key=lambda file: file == draft)
+            for file in files:
+                with file.open("rb") as written:
+                    os.fsync(written.fileno())
+            for file in files:
+                file.replace(target.with_name(file.name))
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {target}: {error.strerror or error}. "
+            "Check the folder's permissions and free space, or give another path."
+        ) from error
