@@ -14,7 +14,7 @@ from physalia_etl.pipeline.worker import Progress, drain, no_progress
 from physalia_etl.places.locator import Locator
 from physalia_etl.places.own import OwnPlace
 from physalia_etl.post import Content
-from physalia_etl.store import answers, own_places, posts, queue, results
+from physalia_etl.store import answers, own_places, posts, queue, results, retention
 from physalia_etl.store.answers import Answers
 from physalia_etl.store.database import Store
 from physalia_etl.store.results import Enrichment
@@ -39,11 +39,19 @@ def _locator(places: tuple[OwnPlace, ...]) -> Locator:
 def _enrich_batch(connection: Connection, post_ids: list[int]) -> None:
     locator = current_locator(connection)
     answered = answers.read(connection, post_ids)
+    kept = retention.kept_enrichments(connection, post_ids)
     found = {}
     for post_id, content in posts.read_contents(connection, post_ids).items():
         place = place_of(locator, content, answered[post_id])
         dating = _dating(content, place, answered[post_id])
         found[post_id] = Enrichment(detect_language(content.caption), place, dating)
+        if old := kept.get(post_id):
+            # Its caption is gone, so only an answer may replace what was read from it.
+            found[post_id] = Enrichment(
+                old.language,
+                place if answered[post_id].to(Question.PLACE) else old.place,
+                dating if answered[post_id].to(Question.DATE) else old.dating,
+            )
     results.save_enrichments(connection, found)
     queue.enqueue(connection, Stage.FILTER, post_ids)
 

@@ -17,6 +17,7 @@ def attach(connection: Connection, pictures: Sequence[tuple[int, PictureRef, Pho
     insert(connection, "picture", files)
     rows = [_row(post_id, ref) | {"sha256": photo.sha256} for post_id, ref, photo in pictures]
     gained = {row.post_id for row in insert(connection, "post_picture", rows, returning="post_id")}
+    gained |= _unprune(connection, [photo.sha256 for *_, photo in pictures])
     _drop_met_links(connection, {post_id for post_id, *_ in pictures})
     queue.enqueue(connection, Stage.FILTER, gained)
 
@@ -25,6 +26,14 @@ def add_links(connection: Connection, links: Sequence[tuple[int, PictureRef]]) -
     rows = [_row(post_id, ref) | {"url": ref.url} for post_id, ref in links]
     added = insert(connection, "picture_link", rows, returning="post_id")
     _drop_met_links(connection, {row.post_id for row in added})
+
+
+def _unprune(connection: Connection, hashes: list[str]) -> set[int]:
+    """Note that files which retention had removed are back, and return their posts."""
+    statement = """
+        WITH back AS (DELETE FROM pruned_picture WHERE sha256 = ANY(:hashes) RETURNING sha256)
+        SELECT post_id FROM post_picture JOIN back USING (sha256)"""
+    return set(connection.scalars(text(statement), {"hashes": hashes})) if hashes else set()
 
 
 def _row(post_id: int, ref: PictureRef) -> dict[str, object]:

@@ -19,7 +19,8 @@ _SCORE = TypeAdapter(Score)
 _QUERY = """
     SELECT post.id, post.source, post.source_id, post.occurrence_id::text, post.caption,
         post.scientific_name, post.licence, enrichment.place, event_date, event_date_end,
-        to_jsonb(score) AS score,
+        to_jsonb(scored) AS score,
+        EXISTS (SELECT FROM pruned_post WHERE post_id = post.id OFFSET 0) AS is_pruned,
         (SELECT min(stage)::text FROM work WHERE post_id = post.id AND is_set_aside
             AND stage <> 'load') AS failing_stage,
         (SELECT jsonb_object_agg(sha256, is_original_erased OR EXISTS (
@@ -38,7 +39,7 @@ _QUERY = """
             WHERE report_match.post_id = post.id) AS earlier_reports
     FROM post
     LEFT JOIN enrichment ON enrichment.post_id = post.id
-    LEFT JOIN score ON score.post_id = post.id
+    LEFT JOIN score AS scored ON scored.post_id = post.id
     WHERE post.id = ANY(:ids)
     ORDER BY post.posted_at NULLS LAST, post.source, post.source_id"""
 
@@ -55,7 +56,7 @@ class Case:
     """`pictures` says of each picture whether an earlier post showed it.
 
     `earlier_reports` are the author's look-alike posts of the days before, each with its place if
-    it is accepted.
+    it is accepted. A post `is_pruned` if retention took its caption or a picture's file.
     """
 
     post_id: int
@@ -73,6 +74,7 @@ class Case:
     stored_score: StoredScore | None
     failing_stage: Stage | None
     answers: Answers
+    is_pruned: bool = False
 
     @property
     def own_pictures(self) -> list[str]:
@@ -87,10 +89,19 @@ class Case:
 
     def score(self, model_version: str) -> Score | None:
         """The stored score, unless another bundle, caption or set of pictures gave it."""
+        if self.is_pruned:
+            return self._last_score()
         stored = self.stored_score
         if stored and (stored.model_version, stored.input_hash) == (model_version, self.input_hash):
             return stored.score
         return None
+
+    def _last_score(self) -> Score:
+        """A pruned post cannot be scored again, so where its score no longer fits it is unsure."""
+        last = self.stored_score.score if self.stored_score else Score(Verdict.UNSURE)
+        pictures = self.pictures if last.verdict == Verdict.NO else self.own_pictures
+        fits = last.best_picture in pictures or not self.pictures
+        return last if fits else Score(Verdict.UNSURE)
 
     def facts(self, model_version: str) -> Facts:
         duplicate = self.answers.verdict(Question.DUPLICATE)
@@ -116,6 +127,8 @@ class Case:
 
     def has_use_for_score(self) -> bool:
         """Whether a score could change the outcome, or would be shown with a post that is kept."""
+        if self.is_pruned:
+            return False
         decision = decide(replace(self.facts(model_version=""), score=None))
         if decision.outcome in (Outcome.ACCEPTED, Outcome.REVIEW):
             return bool(self.pictures) and not self.failing_stage
@@ -155,4 +168,5 @@ def _case(row: Row[*tuple[Any, ...]], answered: Answers) -> Case:
         stored_score=score,
         failing_stage=row.failing_stage and Stage(row.failing_stage),
         answers=answered,
+        is_pruned=row.is_pruned,
     )

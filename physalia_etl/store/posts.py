@@ -60,22 +60,63 @@ def known_identities(connection: Connection, posts: Sequence[Post]) -> set[Ident
     return set(_stored(connection, posts))
 
 
+def stored_ids(connection: Connection, posts: Sequence[Post]) -> list[int]:
+    return [row.id for row in _stored(connection, posts).values()]
+
+
 def without_erased(connection: Connection, posts: Sequence[Post]) -> list[Post]:
-    """Leave out the posts that were erased on request, and those of erased authors."""
+    """Leave out erased posts and erased authors' posts, and what retention took from the rest."""
+    posts = _without_pruned(connection, posts)
     if not connection.scalar(text("SELECT EXISTS (SELECT FROM erased)")):
         return list(posts)
     hasher = Hasher.of(connection)
-    marks = [
-        {
-            hasher.post(post.source, post.source_id),
-            hasher.author(post.source, post.content.author_id),
-            hasher.author(post.source, post.content.author_handle),
-        }
-        for post in posts
-    ]
+    marks = [marks_of(hasher, post) for post in posts]
     query = text("SELECT hash FROM erased WHERE hash = ANY(:marks)")
     erased = set(connection.scalars(query, {"marks": list(set().union(*marks))}))
     return [post for post, own in zip(posts, marks, strict=True) if not own & erased]
+
+
+def marks_of(hasher: Hasher, post: Post) -> set[str]:
+    """The hashes in `erased` that would keep this copy out."""
+    return {hasher.post(post.source, post.source_id), *author_marks(hasher, post)}
+
+
+def author_marks(hasher: Hasher, post: Post) -> set[str]:
+    names = (post.content.author_id, post.content.author_handle)
+    return {mark for name in names if (mark := hasher.author(post.source, name))}
+
+
+def _without_pruned(connection: Connection, posts: Sequence[Post]) -> list[Post]:
+    """Empty the copies of pruned posts, unless the post has a label or the copy has news."""
+    query = """
+        SELECT id, ARRAY(SELECT position FROM post_picture WHERE post_id = post.id) AS positions
+        FROM post WHERE id = ANY(:ids)
+            AND EXISTS (SELECT FROM pruned_post WHERE post_id = post.id OFFSET 0)
+            AND NOT EXISTS (SELECT FROM answer WHERE post_id = post.id AND withdrawn_at IS NULL)"""
+    stored = _stored(connection, posts)
+    rows = connection.execute(text(query), {"ids": [row.id for row in stored.values()]})
+    positions = {row.id: row.positions for row in rows}
+
+    def emptied(post: Post) -> Post:
+        row = stored.get((post.source, post.source_id))
+        if not row or row.id not in positions or post.answers:
+            return post
+        old = _content(row)
+        new = old.merged_with(post.content)
+        # Without `has_details` it never had a link, which may lead to its first picture.
+        has_new_picture = any(
+            ref.position not in positions[row.id] and (ref.path or not row.has_details)
+            for ref in post.pictures
+        )
+        is_news = (new.geotag, new.revised_at) != (old.geotag, old.revised_at)
+        if is_news or (has_new_picture and not post.lacks_details):
+            return post
+        authors = Content(
+            author_id=post.content.author_id, author_handle=post.content.author_handle
+        )
+        return replace(post, content=authors, raw={}, pictures=(), lacks_details=False)
+
+    return [emptied(post) for post in posts]
 
 
 def save(connection: Connection, posts: Sequence[Post]) -> Saved:
@@ -101,6 +142,7 @@ def save(connection: Connection, posts: Sequence[Post]) -> Saved:
 
     _save_raw(connection, hasher, posts, ids, set(changed.values()))
     revised = [row.id for key, row in stored.items() if rows[key]["revised_at"] != row.revised_at]
+    _unprune(connection, list(changed.values()), revised)
     labels = [
         (ids[key], post.format, answer)
         for key, group in copies.items()
@@ -119,6 +161,13 @@ def save(connection: Connection, posts: Sequence[Post]) -> Saved:
     queue.enqueue(connection, Stage.ENRICH, list(changed.values()))
     answers.import_labels(connection, labels, replacing=revised)
     return Saved(ids, new=len(copies) - len(stored))
+
+
+def _unprune(connection: Connection, changed: list[int], revised: list[int]) -> None:
+    statement = """
+        DELETE FROM pruned_caption USING post WHERE id = post_id AND post_id = ANY(:changed)
+            AND (caption IS NOT NULL OR id = ANY(:revised))"""
+    connection.execute(text(statement), {"changed": changed, "revised": revised})
 
 
 def _stored(connection: Connection, posts: Sequence[Post]) -> dict[Identity, Row[*tuple[Any, ...]]]:
@@ -162,7 +211,7 @@ def _save_raw(
     ids: dict[Identity, int],
     changed: set[int],
 ) -> None:
-    records = {(ids[post.source, post.source_id], post.format): post.raw for post in posts}
+    records = {(ids[p.source, p.source_id], p.format): p.raw for p in posts if p.raw}
     query = text("SELECT post_id, format FROM raw_record WHERE post_id = ANY(:ids)")
     for post_id, format in connection.execute(query, {"ids": list(set(ids.values()) - changed)}):
         records.pop((post_id, format), None)

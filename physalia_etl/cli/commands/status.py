@@ -9,6 +9,7 @@ FAULTS_SHOWN = 10
 def status() -> None:
     """Show how many posts have each outcome, what is waiting, and what was set aside."""
     from physalia_etl.cli.display import out, plain, print_table
+    from physalia_etl.pipeline.maintenance import outlook
     from physalia_etl.store import bundles, queue, results, summary, unreadable
     from physalia_etl.store.database import open_store
 
@@ -19,6 +20,7 @@ def status() -> None:
         if counts := summary.outcome_counts(connection):
             rows = [(*key, count) for key, count in counts.items()]
             print_table(("Outcome", "Reason", "Posts"), [*rows, ("all", "", sum(counts.values()))])
+            out.print(f"\n{outlook(store)}")
         else:
             out.print("No posts yet. Import some with: physalia-etl run FOLDER")
         if waiting := [f"{stage} {n:,}" for stage, n in queue.backlog(connection).items() if n]:

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def backup(
+    path: Annotated[
+        Path | None,
+        typer.Argument(help="A new file, or a folder. By default, backups/ in the data home."),
+    ] = None,
+) -> None:
+    """Save the database, photos and bundles in one file. Safe during a run.
+
+    Example: physalia-etl backup /mnt/disk/physalia.zip
+    """
+    from physalia_etl.errors import UserError
+    from physalia_etl.publish.backup import make_backup
+    from physalia_etl.settings import load_settings
+    from physalia_etl.store.database import has_database, open_store
+
+    settings = load_settings()
+    if not has_database(settings):
+        raise UserError(f"There is no database in {settings.home} to back up. Check PHYSALIA_HOME.")
+    typer.echo(make_backup(open_store(settings), path).summary)

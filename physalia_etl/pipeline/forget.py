@@ -1,0 +1,183 @@
+"""Erasing a post or an author on request, and naming what still holds traces of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from sqlalchemy import Connection
+
+from physalia_etl.classify.bundle import MANIFEST_FILE
+from physalia_etl.errors import UserError
+from physalia_etl.pipeline.load import load
+from physalia_etl.post import Post
+from physalia_etl.publish.backup import known_backups
+from physalia_etl.publish.backup_file import marks_file, write_marks
+from physalia_etl.settings import Settings
+from physalia_etl.sources.files import read_paths
+from physalia_etl.store import erasure, leftovers, posts
+from physalia_etl.store.database import Store
+from physalia_etl.store.erasure import Target
+from physalia_etl.store.hashing import Hasher
+
+TRAINED_ON_FILE = "trained_on.txt"
+# A sheet's row without a link does not say where it was posted.
+_AUTHOR_SOURCES = {"instagram": ("instagram", "sheet"), "inaturalist": ("inaturalist",)}
+_ALL_SOURCES = ("instagram", "inaturalist", "sheet")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Posts by shortcode, link or occurrence id, and authors by id, handle or profile link.
+
+    With `with_author`, the posts' authors are erased too.
+    """
+
+    posts: Sequence[str] = ()
+    authors: Sequence[str] = ()
+    service: str = "instagram"
+    with_author: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Traces:
+    """What erasing does not reach. `unnamed` counts the posts whose author's handle is unknown."""
+
+    bundles: list[Path]
+    backups: list[Path]
+    inbox: list[Path]
+    mentions: list[str]
+    unnamed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    """`untold` are the backups, moved or read-only, beside which it could not be noted."""
+
+    targets: list[Target]
+    traces: Traces
+    untold: list[Path] = field(default_factory=list)
+
+
+def preview(store: Store, request: Request) -> Erasure:
+    with store.engine.connect() as connection:
+        targets, authors = _choose(connection, request)
+        return Erasure(targets, _traces(store.settings, connection, request, targets, authors))
+
+
+def forget(store: Store, request: Request) -> Erasure:
+    with store.engine.begin() as connection:
+        leftovers.lock_for_removal(connection)
+        targets, authors = _choose(connection, request)
+        neighbours = erasure.erase(connection, targets)
+        erasure.add_marks(connection, authors)
+        erasure.drop_notes(connection, [name for name in _names(request) if len(name) > 2])
+    leftovers.sweep_photos(store)
+    with store.engine.connect() as connection:
+        untold = _tell_backups(connection, store.settings)
+        traces = _traces(store.settings, connection, request, targets, authors)
+    load(store, only=neighbours)
+    return Erasure(targets, traces, untold)
+
+
+def _names(request: Request) -> list[str]:
+    return [_bare(name).removeprefix("@") for name in request.authors]
+
+
+def _bare(name: str) -> str:
+    """A name, or the last part of a link."""
+    return PurePosixPath(name.strip().partition("?")[0]).name
+
+
+def _choose(connection: Connection, request: Request) -> tuple[list[Target], set[str]]:
+    """The posts to erase, and the marks of the authors to keep out."""
+    names = _names(request)
+    if not all(names) or not (request.posts or names):
+        raise UserError("Give a post's shortcode, or --author and a handle or an id.")
+    hasher = Hasher.of(connection)
+    post_ids = {post_id for name in request.posts for post_id in _find(connection, hasher, name)}
+    sources = _AUTHOR_SOURCES[request.service]
+    authors = {str(hasher.author(source, name)) for source in sources for name in names}
+    if request.with_author:
+        for target in erasure.targets(connection, post_ids):
+            if not target.authors:
+                raise UserError(
+                    f"The author of {target.source_id} is not known. Leave out --with-author, "
+                    "and give the handle with --author."
+                )
+            authors |= set(target.authors)
+    authors = erasure.with_aliases(connection, authors)
+    return erasure.targets(connection, post_ids | erasure.posts_by(connection, authors)), authors
+
+
+def _find(connection: Connection, hasher: Hasher, name: str) -> Sequence[int]:
+    """The one post of this name, or none if it is already erased."""
+    try:
+        found = posts.find(connection, name)
+    except UserError:
+        if erasure.marks(connection) & {hasher.post(s, _bare(name)) for s in _ALL_SOURCES}:
+            return []
+        raise
+    if len(found) > 1:
+        raise UserError(
+            f"Posts from two sources have the id {name}. Give the `occurrence_id` of the one to "
+            "erase, from the table `post`."
+        )
+    return found
+
+
+def _tell_backups(connection: Connection, settings: Settings) -> list[Path]:
+    """Write the marks beside each backup, and return those where that failed."""
+    marks, untold = erasure.marks(connection), []
+    for path in known_backups(connection, settings):
+        try:
+            if path.exists():
+                write_marks(path, marks)
+                continue
+        except (UserError, OSError):
+            pass
+        untold.append(marks_file(path))
+    return untold
+
+
+def _traces(
+    settings: Settings,
+    connection: Connection,
+    request: Request,
+    targets: Sequence[Target],
+    authors: set[str],
+) -> Traces:
+    hasher = Hasher.of(connection)
+    marks = {hasher.post(target.source, target.source_id) for target in targets}
+    backups = [
+        path
+        for path, made_at in known_backups(connection, settings).items()
+        if any(target.imported_at <= made_at for target in targets)
+    ]
+    handles = [name for name in _names(request) if not name.isdigit()]
+    own = {target.source_id for target in targets}
+    return Traces(
+        bundles=_bundles_trained_on(settings, marks),
+        backups=backups,
+        inbox=_inbox_files(settings, hasher, marks | authors),
+        mentions=[code for code in erasure.mentioning(connection, handles) if code not in own],
+        unnamed=erasure.count_without_handle(connection, request.service) if handles else 0,
+    )
+
+
+def _bundles_trained_on(settings: Settings, marks: set[str]) -> list[Path]:
+    """A bundle that does not list its posts may hold any of them."""
+    folders = [manifest.parent for manifest in settings.bundles.glob(f"*/{MANIFEST_FILE}")]
+    return [
+        folder
+        for folder in sorted(folders if marks else ())
+        if not (listing := folder / TRAINED_ON_FILE).exists()
+        or marks.intersection(listing.read_text().split())
+    ]
+
+
+def _inbox_files(settings: Settings, hasher: Hasher, marks: set[str]) -> list[Path]:
+    files: set[Path] = set()
+    for post in read_paths([settings.inbox]):
+        if isinstance(post, Post) and marks & posts.marks_of(hasher, post):
+            files |= {Path(post.file), *(ref.path for ref in post.pictures if ref.path)}
+    return sorted(files)

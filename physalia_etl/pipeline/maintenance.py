@@ -1,0 +1,54 @@
+"""The weekly chores: retention, and old logs."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from physalia_etl.store import leftovers, retention
+from physalia_etl.store.database import Store
+from physalia_etl.store.retention import Due
+
+LOG_DAYS = 30
+# What `status` reckons with while retention is off.
+EXAMPLE_DAYS = 90
+
+
+def apply_retention(store: Store) -> Due | None:
+    """Remove what is due, or return None while retention is off."""
+    removed = None
+    if days := store.settings.retention_days:
+        with store.engine.begin() as connection:
+            removed = retention.prune(connection, days)
+    leftovers.sweep_photos(store)
+    return removed
+
+
+def outlook(store: Store) -> str:
+    """What retention would remove now, in words."""
+    days = store.settings.retention_days
+    with store.engine.connect() as connection:
+        due = retention.due(connection, days or EXAMPLE_DAYS)
+    if days:
+        return f"Retention: {days:,} days. The next prune removes {due.summary}."
+    return (
+        f"Retention is off. With `retention_days = {EXAMPLE_DAYS}` in config.toml it would remove "
+        f"{due.summary}."
+    )
+
+
+def prune_logs(folder: Path) -> int:
+    """Delete the logs that have not been written for `LOG_DAYS`, and return how many."""
+    oldest = time.time() - LOG_DAYS * 86_400
+    removed = 0
+    # Dates are read first, since emptying a folder renews its own. Deepest paths come first.
+    old = [path for path in sorted(folder.rglob("*")) if path.lstat().st_mtime < oldest]
+    for path in reversed(old):
+        if path.is_symlink():
+            continue
+        if path.is_dir():
+            with suppress(OSError):
+                path.rmdir()
+        else:
+            path.unlink(missing_ok=True)
+            removed += 1
+    return removed

@@ -1,0 +1,144 @@
+"""Making a backup, safely during a run, and finding those that were made."""
+
+import hashlib
+import io
+import re
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from sqlalchemy import Connection, text
+
+from physalia_etl.classify.bundle import MANIFEST_FILE
+from physalia_etl.errors import UserError
+from physalia_etl.publish import backup_file
+from physalia_etl.publish.backup_file import Manifest, marks_file, open_backup
+from physalia_etl.publish.drafts import DRAFT_PREFIX, drafting
+from physalia_etl.settings import Settings
+from physalia_etl.store import backups, dump, schema
+from physalia_etl.store.database import Store
+from physalia_etl.store.statements import lock
+
+_OWN_NAME = re.compile(r"physalia-\d{8}-\d{6}-\d{6}\.zip")
+_WRITE_BYTES = 1 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Backup:
+    """`lost_photos` are those whose file was missing or damaged, and which it lacks."""
+
+    path: Path
+    posts: int
+    photos: int
+    lost_photos: list[Path]
+
+    @property
+    def summary(self) -> str:
+        size = f"{self.path.stat().st_size / 1e6:,.1f} MB"
+        said = f"Wrote {self.path}: {self.posts:,} posts, {self.photos:,} photos, {size}."
+        if self.lost_photos:
+            said += (
+                f" It lacks {len(self.lost_photos):,} photos that are missing or damaged, such as "
+                f"{self.lost_photos[0]}. Copy them from an older backup, or import them again."
+            )
+        return said
+
+
+def backups_folder(settings: Settings) -> Path:
+    return settings.home / "backups"
+
+
+def make_backup(store: Store, path: Path | None = None) -> Backup:
+    """Write a backup at a path, in a folder, or by default in the data home."""
+    folder = backups_folder(store.settings)
+    with store.engine.begin() as turn:
+        # While this is held no photo is removed, so every one that the snapshot names is there.
+        lock(turn, "backup")
+        for abandoned in folder.glob(f"{DRAFT_PREFIX}*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        target = (_new_name(path or folder) if not path or path.is_dir() else path).absolute()
+        if target.exists():
+            raise UserError(f"{target} exists. Give another name, or a folder.")
+        snapshot = store.engine.connect().execution_options(isolation_level="REPEATABLE READ")
+        with snapshot, drafting(target) as draft:
+            draft.touch(mode=0o600)
+            manifest, photos, lost = _write(store, snapshot, draft)
+        backups.add(turn, {target: manifest.made_at})
+    return Backup(target, manifest.rows["etl.post"], photos, lost)
+
+
+def _new_name(folder: Path) -> Path:
+    return folder / f"physalia-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.zip"
+
+
+def _write(store: Store, snapshot: Connection, draft: Path) -> tuple[Manifest, int, list[Path]]:
+    made_at = snapshot.execute(text("SELECT clock_timestamp()")).scalar_one()
+    hashes = snapshot.scalars(text("SELECT sha256 FROM kept_picture ORDER BY sha256")).all()
+    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        entry = archive.open(backup_file.ROWS, "w", force_zip64=True)
+        with io.BufferedWriter(entry, _WRITE_BYTES) as file:
+            rows = dump.write(snapshot, file)
+        revision = str(schema.stored_revision(snapshot))
+        snapshot.rollback()
+        lost = [path for path in map(store.photos.path, hashes) if not _add_photo(archive, path)]
+        for name, path in _bundle_files(store.settings):
+            with path.open("rb") as source:
+                info = zipfile.ZipInfo(name)
+                with archive.open(info, "w", force_zip64=True) as copy:
+                    shutil.copyfileobj(source, copy)
+        manifest = Manifest(
+            release=version("physalia-etl"),
+            revision=revision,
+            made_at=made_at,
+            rows=rows,
+            files=len(archive.infolist()) - 1,
+        )
+        archive.writestr(backup_file.MANIFEST, manifest.model_dump_json(indent=1))
+    return manifest, len(hashes) - len(lost), lost
+
+
+def _add_photo(archive: zipfile.ZipFile, path: Path) -> bool:
+    content = path.read_bytes() if path.exists() else b""
+    if is_whole := hashlib.sha256(content).hexdigest() == path.name:
+        archive.writestr(f"photos/{path.parent.name}/{path.name}", content, zipfile.ZIP_STORED)
+    return is_whole
+
+
+def _bundle_files(settings: Settings) -> Iterator[tuple[str, Path]]:
+    for manifest in sorted(settings.bundles.glob(f"*/{MANIFEST_FILE}")):
+        for path in sorted(manifest.parent.rglob("*")):
+            name = path.relative_to(settings.home).as_posix()
+            if path.is_file() and backup_file.BUNDLE_FILE.fullmatch(name):
+                yield name, path
+
+
+def known_backups(connection: Connection, settings: Settings) -> dict[Path, datetime]:
+    """When each was made, the oldest first: those on record, and any other in the data home."""
+    found = backups.read(connection)
+    for path in set(backups_folder(settings).glob("*.zip")) - set(found):
+        with suppress(UserError, OSError), open_backup(path) as (_, manifest):
+            found[path] = manifest.made_at
+    return dict(sorted(found.items(), key=lambda item: item[1]))
+
+
+def rotate(store: Store) -> list[Path]:
+    """Delete all but the newest `backups_kept` in the data home. One named by hand stays."""
+    folder = backups_folder(store.settings)
+    with store.engine.begin() as connection:
+        lock(connection, "backup")
+        own = [
+            path
+            for path in known_backups(connection, store.settings)
+            if path.parent == folder and _OWN_NAME.fullmatch(path.name) and path.exists()
+        ]
+        old = own[: -store.settings.backups_kept]
+        for path in old:
+            path.unlink()
+            marks_file(path).unlink(missing_ok=True)
+            backups.remove(connection, path)
+    return old

@@ -1,0 +1,151 @@
+"""Restoring a backup, whole or not at all."""
+
+import hashlib
+import re
+import shutil
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+
+import psycopg2
+from sqlalchemy import Connection, text
+
+from physalia_etl.errors import UserError
+from physalia_etl.publish.backup_file import (
+    BUNDLE_FILE,
+    MANIFEST,
+    PHOTO,
+    ROWS,
+    DamagedBackupError,
+    Manifest,
+    open_backup,
+    read_marks,
+)
+from physalia_etl.settings import Settings
+from physalia_etl.store import backups, dump, erasure, leftovers, schema
+from physalia_etl.store.database import Store, open_store
+
+LOCK_TIMEOUT = "60s"
+_STAGING = "restoring-"
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    """`erased` counts the backup's posts that were left out, as they had been erased since."""
+
+    made_at: datetime
+    posts: int
+    erased: int
+
+
+def restore(settings: Settings, path: Path, *, replace: bool = False) -> Restored:
+    """Restore into this home and its database, which must hold no data unless `replace`."""
+    try:
+        with open_backup(path) as (archive, manifest):
+            _check(settings, path, archive, manifest)
+            store = open_store(settings)
+            with store.engine.begin() as connection:
+                leftovers.lock_for_removal(connection)
+                if not replace and dump.holds_data(connection):
+                    raise UserError(
+                        "This database already holds data, which a restore would overwrite. "
+                        "Set PHYSALIA_HOME (and PHYSALIA_DATABASE_URL, if you use it) to an empty "
+                        "one, or add --replace."
+                    )
+                erased = _restore(store, connection, path, archive, manifest)
+    except OSError as error:
+        raise UserError(
+            f"Cannot restore {path}: {error}. The database was not changed. "
+            "Check the permissions and the free space, then restore again."
+        ) from error
+    leftovers.sweep_photos(store)
+    return Restored(manifest.made_at, manifest.rows["etl.post"] - erased, erased)
+
+
+def _check(settings: Settings, path: Path, archive: zipfile.ZipFile, manifest: Manifest) -> None:
+    ours = version("physalia-etl")
+    is_newer = _numbers(manifest.release) > _numbers(ours)
+    if is_newer or manifest.revision != schema.known_revisions()[-1]:
+        raise UserError(
+            f"{path} was made by physalia-etl {manifest.release} (schema {manifest.revision}), and "
+            f"this is {ours}. Install that release to restore it."
+        )
+    names = set(archive.namelist()) - {MANIFEST, ROWS}
+    for name in names:
+        if not (PHOTO.fullmatch(name) or BUNDLE_FILE.fullmatch(name)):
+            raise DamagedBackupError(path, f"it holds a file named {name!r:.100}")
+    if len(names) != manifest.files:
+        raise DamagedBackupError(path, f"it holds {len(names):,} of its {manifest.files:,} files")
+    needed = sum(entry.file_size for entry in archive.infolist() if entry.filename in names)
+    if needed > shutil.disk_usage(settings.home).free:
+        raise UserError(
+            f"The backup's files need {needed / 1e6:,.0f} MB in {settings.home}. Free some space."
+        )
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", release)[:3]]
+
+
+def _restore(
+    store: Store, connection: Connection, path: Path, archive: zipfile.ZipFile, manifest: Manifest
+) -> int:
+    home = store.settings.home
+    for abandoned in home.glob(f"{_STAGING}*"):
+        shutil.rmtree(abandoned)
+    with tempfile.TemporaryDirectory(dir=home, prefix=_STAGING) as folder:
+        names = _unpack(path, archive, Path(folder))
+        # Erasures and backups made since must outlive the restore.
+        marks = erasure.marks(connection) | read_marks(path)
+        made = backups.read(connection) | {path.absolute(): manifest.made_at}
+        query = text("SELECT sha256 FROM picture UNION SELECT sha256 FROM photo_removal")
+        old_photos = connection.scalars(query).all()
+        _load_rows(connection, path, archive, manifest)
+        backups.add(connection, made)
+        erasure.add_marks(connection, marks)
+        erased = erasure.erase_marked(connection)
+        leftovers.discard_photos(connection, old_photos)
+        wanted = set(connection.scalars(text("SELECT sha256 FROM kept_picture")))
+        store.photos.root.mkdir(mode=0o700, exist_ok=True)
+        for name in names:
+            if not (photo := PHOTO.fullmatch(name)) or photo["sha256"] in wanted:
+                (home / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(Path(folder, name), home / name)
+    return erased
+
+
+def _unpack(path: Path, archive: zipfile.ZipFile, folder: Path) -> list[str]:
+    """Unpack the photos and bundles. The zip checks each file's CRC as it is read."""
+    # A bundle counts as there once it has its manifest, so that moves last.
+    names = sorted(set(archive.namelist()) - {MANIFEST, ROWS}, key=lambda n: n.endswith(MANIFEST))
+    for name in names:
+        with Path(archive.extract(name, folder)).open("rb") as file:
+            photo = PHOTO.fullmatch(name)
+            if photo and hashlib.file_digest(file, "sha256").hexdigest() != photo["sha256"]:
+                raise DamagedBackupError(path, f"{name} does not match its hash")
+    return names
+
+
+def _load_rows(
+    connection: Connection, path: Path, archive: zipfile.ZipFile, manifest: Manifest
+) -> None:
+    tables = dump.tables(connection)
+    connection.execute(text(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'"))
+    try:
+        with archive.open(ROWS) as file:
+            counts = dump.load(connection, file)
+    except (psycopg2.errors.LockNotAvailable, psycopg2.errors.DeadlockDetected):
+        raise UserError(
+            "The database is in use, and was not changed. Stop the run, the service or the open "
+            "query, then restore again."
+        ) from None
+    except psycopg2.Error as error:
+        raise UserError(
+            f"The backup's rows did not load: {str(error).splitlines()[0]}. Nothing was changed. "
+            "Check the server and its disk, or give another backup."
+        ) from None
+    if counts != manifest.rows or set(counts) != set(tables):
+        raise DamagedBackupError(path, "its rows are not those that its manifest counts")

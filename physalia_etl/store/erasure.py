@@ -1,0 +1,186 @@
+"""Erasing posts for good. A mark is the keyed hash that keeps a post or an author out."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from sqlalchemy import Connection, text
+
+from physalia_etl.outcome import Stage
+from physalia_etl.post import Post
+from physalia_etl.store import leftovers, posts, queue, relations
+from physalia_etl.store.hashing import Hasher
+from physalia_etl.store.statements import insert, lock
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """A post that is to be erased. `reposts` are the other posts that show its pictures."""
+
+    post_id: int
+    source: str
+    source_id: str
+    posted_at: datetime | None
+    imported_at: datetime
+    authors: list[str]
+    outcome: str
+    pictures: int
+    answers: int
+    reposts: list[str]
+
+    @property
+    def posted_on(self) -> date | None:
+        return self.posted_at.date() if self.posted_at else None
+
+
+def targets(connection: Connection, post_ids: Collection[int]) -> list[Target]:
+    query = """
+        SELECT id, source, source_id, posted_at, imported_at,
+            array_remove(ARRAY[author_id, author_handle], NULL), outcome,
+            (SELECT count(*) FROM post_picture WHERE post_id = post.id),
+            (SELECT count(*) FROM answer WHERE post_id = post.id),
+            ARRAY(SELECT DISTINCT other.source_id FROM shared_picture
+                JOIN post AS other ON other.id = other_id
+                WHERE post_id = post.id AND other_id <> ALL(:ids))
+        FROM post JOIN current_outcome ON post_id = id
+        WHERE id = ANY(:ids) ORDER BY posted_at, source_id"""
+    return [Target(*row) for row in connection.execute(text(query), {"ids": list(post_ids)})]
+
+
+def with_aliases(connection: Connection, authors: Collection[str]) -> set[str]:
+    """These authors' marks, and every id and handle that a stored post pairs with them.
+
+    A handle that was given up and that another id has taken is not followed.
+    """
+    query = """
+        WITH own AS (
+            SELECT author_id FROM post WHERE author_id IS NOT NULL
+                AND (author_id = ANY(:marks) OR author_handle = ANY(:marks)))
+        SELECT author_id FROM own
+        UNION SELECT author_handle FROM post
+        WHERE author_id IN (TABLE own) AND author_handle IS NOT NULL AND NOT EXISTS (
+            SELECT FROM post AS other
+            WHERE other.author_handle = post.author_handle
+                AND other.author_id NOT IN (TABLE own))"""
+    return {*authors, *connection.scalars(text(query), {"marks": list(authors)})}
+
+
+def posts_by(connection: Connection, authors: Collection[str]) -> set[int]:
+    query = text("SELECT id FROM post WHERE author_id = ANY(:marks) OR author_handle = ANY(:marks)")
+    return set(connection.scalars(query, {"marks": list(authors)}))
+
+
+def mentioning(connection: Connection, handles: Sequence[str]) -> Sequence[str]:
+    """The shortcodes of the posts whose caption mentions one of these handles."""
+    query = text("SELECT source_id FROM post WHERE caption ~* :pattern ORDER BY source_id")
+    values = {"pattern": rf"@({'|'.join(map(re.escape, handles))})(?!\.?\w)"}
+    return connection.scalars(query, values).all() if handles else []
+
+
+def count_without_handle(connection: Connection, source: str) -> int:
+    query = text("SELECT count(*) FROM post WHERE source = :source AND author_handle IS NULL")
+    return int(connection.scalar(query, {"source": source}) or 0)
+
+
+def marks(connection: Connection) -> set[str]:
+    return set(connection.scalars(text("SELECT hash FROM erased")))
+
+
+def add_marks(connection: Connection, new: Collection[str]) -> None:
+    insert(connection, "erased", [{"hash": mark} for mark in new])
+
+
+def erase_marked(connection: Connection) -> int:
+    """Erase every stored post that a mark names, as after a restore. Returns how many."""
+    known, hasher = marks(connection), Hasher.of(connection)
+    if not known:
+        return 0
+    stored = connection.execute(text("SELECT id, source, source_id FROM post"))
+    post_ids = {row.id for row in stored if hasher.post(row.source, row.source_id) in known}
+    post_ids |= posts_by(connection, known)
+    erase(connection, targets(connection, post_ids))
+    return len(post_ids)
+
+
+def follow_authors(connection: Connection, batch: Sequence[Post]) -> None:
+    """Erase what these copies reveal to be an erased author's.
+
+    A hashtag listing gives only the author's id, and a request names a handle. The first copy that
+    has both joins them. The caller holds the `collect` lock.
+    """
+    if not (known := marks(connection)):
+        return
+    hasher = Hasher.of(connection)
+    revealing, authors = [], set()
+    for post in batch:
+        own = posts.author_marks(hasher, post)
+        if own & known:
+            revealing.append(post)
+            authors |= own
+    if revealing:
+        authors = with_aliases(connection, authors)
+        add_marks(connection, authors)
+        post_ids = {*posts_by(connection, authors), *posts.stored_ids(connection, revealing)}
+        erase(connection, targets(connection, post_ids))
+
+
+def erase(connection: Connection, doomed: Sequence[Target]) -> set[int]:
+    """Erase posts, and return the others whose outcome may change, which are queued.
+
+    The caller holds the `collect` lock, and calls `leftovers.sweep_photos` after committing.
+    """
+    if not doomed:
+        return set()
+    lock(connection, Stage.FILTER)
+    lock(connection, Stage.LOAD)
+    post_ids = [target.post_id for target in doomed]
+    values = {"ids": post_ids}
+    # This waits for a worker that holds one of them, and so for the features that it writes.
+    connection.execute(text("DELETE FROM work WHERE post_id = ANY(:ids)"), values)
+    neighbours = relations.neighbours(connection, post_ids)
+    pictures = relations.pictures_of(connection, post_ids)
+    connection.execute(text(_KEEP_REPOSTS), values | {"neighbours": list(neighbours)})
+    connection.execute(text(_UNLINK_ANSWERS), values)
+    connection.execute(text("DELETE FROM post WHERE id = ANY(:ids)"), values)
+    unused = connection.scalars(text(_DROP_PICTURES), {"hashes": list(pictures)}).all()
+    leftovers.discard_photos(connection, unused)
+    leftovers.drop_features(connection)
+    hasher = Hasher.of(connection)
+    add_marks(connection, [hasher.post(target.source, target.source_id) for target in doomed])
+    stems = [f"{t.posted_at:%Y-%m-%d_%H-%M-%S}_UTC" for t in doomed if t.posted_at]
+    drop_notes(connection, [target.source_id for target in doomed] + stems)
+    queue.enqueue(connection, Stage.LOAD, neighbours)
+    # The planner's statistics quote sampled captions and shortcodes.
+    connection.execute(text("ANALYZE post"))
+    return neighbours
+
+
+def drop_notes(connection: Connection, names: Sequence[str]) -> None:
+    """Remove the notes on unreadable files and failed requests that hold one of these names."""
+    statements = (
+        """DELETE FROM unreadable_record
+        WHERE EXISTS (
+            SELECT FROM unnest(CAST(:names AS text[]), CAST(:words AS text[])) AS _ (name, word)
+            WHERE strpos(lower(file || ' ' || cause), lower(name)) > 0
+                AND (file || ' ' || cause) ~* word)""",
+        """UPDATE collection_effort SET message = ''
+        WHERE message <> '' AND message ~* ANY(CAST(:words AS text[]))""",
+    )
+    words = [f"(?<![[:alnum:]]){re.escape(name)}(?![[:alnum:]])" for name in names]
+    for statement in statements:
+        connection.execute(text(statement), {"names": list(names), "words": words})
+
+
+_KEEP_REPOSTS = """
+    UPDATE post_picture SET is_original_erased = true
+    WHERE (post_id, sha256) IN (
+        SELECT post_id, sha256 FROM shared_picture
+        WHERE post_id = ANY(:neighbours) AND other_id = ANY(:ids) AND is_other_earlier)"""
+_UNLINK_ANSWERS = """
+    UPDATE answer SET value = value || '{"original_id": null}'
+    WHERE question = 'duplicate' AND CAST(value ->> 'original_id' AS bigint) = ANY(:ids)"""
+_DROP_PICTURES = """
+    DELETE FROM picture WHERE sha256 = ANY(:hashes)
+        AND NOT EXISTS (SELECT FROM post_picture WHERE post_picture.sha256 = picture.sha256)
+    RETURNING sha256"""
