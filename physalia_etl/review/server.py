@@ -2,10 +2,13 @@
 
 import ipaddress
 import socket
+import threading
 
 import uvicorn
 
+from physalia_etl.enrich.language import detect_language
 from physalia_etl.errors import UserError
+from physalia_etl.pipeline.enrich import current_locator
 from physalia_etl.review import access
 from physalia_etl.review.app import create_app
 from physalia_etl.store.database import Store
@@ -34,6 +37,16 @@ class Server(uvicorn.Server):
             create_app(store), log_level="warning", access_log=False, timeout_graceful_shutdown=5
         )
         super().__init__(config)
+        self._store = store
 
     def run_until_stopped(self) -> None:
+        threading.Thread(target=self._warm_up, daemon=True).start()
         self.run([self.socket])
+
+    def _warm_up(self) -> None:
+        """Load now what the first answer and the first search would otherwise wait for."""
+        detect_language("Uma caravela apareceu na praia hoje de manhã")
+        with self._store.engine.connect() as connection:
+            locator = current_locator(connection)
+        locator.locate("Caravela em Ubatuba", None)
+        locator.search("Ubatuba")

@@ -1,0 +1,126 @@
+"""One post as a reviewer sees it."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection
+
+from physalia_etl.evidence import Answer, Place, PlaceKind, Question, Verdict
+from physalia_etl.outcome import Outcome
+from physalia_etl.post import Content
+from physalia_etl.review.words import BRASILIA, RefusalError
+from physalia_etl.store import cases, posts, summary
+from physalia_etl.store.cases import Case
+from physalia_etl.store.database import Store
+from physalia_etl.store.summary import GivenAnswer, PostNotes
+
+_ANSWER = TypeAdapter(Answer)
+_SOURCE_PAGES = {
+    "instagram": "https://www.instagram.com/p/{}/",
+    "inaturalist": "https://www.inaturalist.org/observations/{}",
+}
+_UNPLACED = (PlaceKind.HINT, PlaceKind.CONFLICT, PlaceKind.NONE)
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """`pictures` are those that still have a file, the one that was scored best first."""
+
+    case: Case
+    content: Content
+    notes: PostNotes
+    given: list[GivenAnswer]
+    pictures: list[str]
+
+    @property
+    def id(self) -> int:
+        return self.case.post_id
+
+    @property
+    def place(self) -> Place:
+        return self.case.place or Place(PlaceKind.NONE)
+
+    @property
+    def version(self) -> str:
+        """Changes with whatever an answer could overwrite. Each answer names the one it saw."""
+        seen = (self.given, self.case.place, self.case.dates, sorted(self.case.pictures))
+        return hashlib.sha256(repr(seen).encode()).hexdigest()[:16]
+
+    @property
+    def answers(self) -> list[tuple[Answer, GivenAnswer]]:
+        return [(_ANSWER.validate_python(given.value), given) for given in self.given]
+
+    @property
+    def has_animal_answer(self) -> bool:
+        return self.case.answers.verdict(Question.ANIMAL) in (Verdict.YES, Verdict.NO)
+
+    @property
+    def open_question(self) -> Question | None:
+        """What a reviewer has yet to say before the post can be left."""
+        if not self.has_animal_answer:
+            return Question.ANIMAL
+        if self.notes.outcome != Outcome.REVIEW and self.notes.reason != "no_place":
+            return None
+        if self.place.kind in _UNPLACED:
+            said = [answer.place for answer in self.case.answers.to(Question.PLACE)]
+            is_untold = self.place.kind == PlaceKind.NONE and any(said)
+            return None if is_untold else Question.PLACE
+        is_untold = [answer.dates for answer in self.case.answers.to(Question.DATE)] == [None]
+        return None if self.case.dates or is_untold else Question.DATE
+
+    @property
+    def posted_on(self) -> date | None:
+        zone = ZoneInfo(self.place.timezone) if self.place.timezone else BRASILIA
+        return self.content.posted_at.astimezone(zone).date() if self.content.posted_at else None
+
+    @property
+    def last_possible_day(self) -> date:
+        return self.posted_on or datetime.now(BRASILIA).date()
+
+    @property
+    def source_page(self) -> str | None:
+        page = _SOURCE_PAGES.get(self.case.source)
+        return page and page.format(quote(self.case.source_id, safe=""))
+
+    def caption_parts(self) -> Iterator[tuple[str, bool]]:
+        """The caption in pieces, each with whether it names a place."""
+        caption, done = self.case.caption or "", 0
+        for start, end in sorted(self.place.spans):
+            if end > done:
+                yield caption[done:start], False
+                yield caption[max(start, done) : end], True
+                done = end
+        yield caption[done:], False
+
+
+def read_cards(store: Store, connection: Connection, post_ids: list[int]) -> list[Card]:
+    """The cards in the order asked for, without those of erased posts."""
+    contents = posts.read_contents(connection, post_ids)
+    found = {
+        case.post_id: Card(
+            case,
+            contents[case.post_id],
+            summary.notes_on(connection, case.post_id),
+            summary.answers_on(connection, case.post_id),
+            _pictures(store, case),
+        )
+        for case in cases.read(connection, contents)
+    }
+    return [found[post_id] for post_id in post_ids if post_id in found]
+
+
+def read_card(store: Store, connection: Connection, post_id: int) -> Card:
+    for card in read_cards(store, connection, [post_id]):
+        return card
+    raise RefusalError("no_post", 404)
+
+
+def _pictures(store: Store, case: Case) -> list[str]:
+    best = case.stored_score and case.stored_score.score.best_picture
+    held = [sha256 for sha256 in case.pictures if store.photos.path(sha256).exists()]
+    return sorted(held, key=lambda sha256: sha256 != best)

@@ -1,0 +1,52 @@
+"""The map and the seasonality figure of some records, each with the table behind it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlalchemy import Connection
+
+from physalia_etl.publish.csv_table import table_csv
+from physalia_etl.review.maps import Map, record_map
+from physalia_etl.review.regions import Region
+from physalia_etl.review.rendering import render
+from physalia_etl.review.seasons import Seasons, read_seasons
+from physalia_etl.review.words import RefusalError, Words
+from physalia_etl.store import tallies
+from physalia_etl.store.occurrences import Selection
+from physalia_etl.store.tallies import Spot
+
+MAP_SIZE = (560, 520)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Each part is read when it is first asked for. `selection` holds the region's states."""
+
+    connection: Connection
+    region: Region
+    selection: Selection
+
+    @cached_property
+    def spots(self) -> list[Spot]:
+        return tallies.spots(self.connection, self.selection)
+
+    @cached_property
+    def seasons(self) -> Seasons | None:
+        records = sum(spot.records for spot in self.spots)
+        return read_seasons(self.connection, self.region, self.selection, records)
+
+    @property
+    def map(self) -> Map:
+        return record_map(self.region, self.spots, *MAP_SIZE)
+
+    def map_svg(self, words: Words) -> str:
+        return render("map.svg", words, map=self.map)
+
+    def map_csv(self) -> Iterator[bytes]:
+        return table_csv(Spot._fields, self.spots)
+
+    def seasonality_svg(self, words: Words) -> str:
+        if not self.seasons:
+            raise RefusalError("no_posts", 404)
+        return render("seasonality.svg", words, seasons=self.seasons)

@@ -1,0 +1,85 @@
+"""Records by month and region beside the collection effort, for `seasonality.svg` and its CSV."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass
+from datetime import date
+from itertools import groupby
+from statistics import fmean
+
+from sqlalchemy import Connection
+
+from physalia_etl.publish.csv_table import table_csv
+from physalia_etl.review.regions import Region
+from physalia_etl.review.words import Words
+from physalia_etl.store import tallies
+from physalia_etl.store.occurrences import Selection
+from physalia_etl.store.tallies import Effort
+
+CSV_HEADER = ("month", "region", "records", "posts_collected", "nights_searched")
+
+
+@dataclass(frozen=True, slots=True)
+class Seasons:
+    """`efforts` and each row have a value for each month. `spanning` records are in no month."""
+
+    months: list[date]
+    efforts: list[Effort]
+    rows: list[tuple[Region, list[int]]]
+    spanning: int
+
+    @property
+    def gaps(self) -> Iterator[tuple[int, int]]:
+        """Each run of months without collection: its first index and its length."""
+        for is_gap, run in groupby(range(len(self.months)), lambda at: self.efforts[at].is_gap):
+            if is_gap:
+                indices = list(run)
+                yield indices[0], len(indices)
+
+    def year_round(self, values: Sequence[int]) -> list[float | None]:
+        """The mean for each month of the year, over the years that had collection in it."""
+        known: list[list[int]] = [[] for _ in range(12)]
+        for month, effort, value in zip(self.months, self.efforts, values, strict=True):
+            if not effort.is_gap:
+                known[month.month - 1].append(value)
+        return [fmean(years) if years else None for years in known]
+
+    def axis_tops(self, rows: Sequence[Sequence[int]]) -> tuple[int, int]:
+        """Round tops for axes that these rows share: of their months, and of their means."""
+        means = [mean or 0 for values in rows for mean in self.year_round(values)]
+        return _round_above(max(map(max, rows))), _round_above(max(means))
+
+    def csv(self, words: Words) -> Iterator[bytes]:
+        """A month without collection has an empty count, not a zero."""
+        rows = (
+            (month, region.name(words), count or (None if effort.is_gap else 0), *astuple(effort))
+            for region, counts in self.rows
+            for month, effort, count in zip(self.months, self.efforts, counts, strict=True)
+        )
+        return table_csv(CSV_HEADER, rows)
+
+
+def read_seasons(
+    connection: Connection, region: Region, selection: Selection, records: int
+) -> Seasons | None:
+    """From the first month with a post or a record to the last. `records` is their total."""
+    counts = tallies.by_month(connection, selection)
+    efforts = tallies.effort_by_month(connection, selection)
+    known = [month.year * 12 + month.month - 1 for month in (*efforts, *(m for m, _ in counts))]
+    if not known:
+        return None
+    months = [date(n // 12, n % 12 + 1, 1) for n in range(min(known), max(known) + 1)]
+    return Seasons(
+        months,
+        [efforts.get(month, Effort()) for month in months],
+        [
+            (part, [sum(counts.get((month, s), 0) for s in part.states) for month in months])
+            for part in region.parts
+        ],
+        spanning=max(0, records - sum(counts.values())),
+    )
+
+
+def _round_above(value: float) -> int:
+    step = max(1, 10 ** len(str(int(value))) // 20)
+    return int(max(1, math.ceil(value / step)) * step)

@@ -1,0 +1,149 @@
+// Working through a list, one post on the screen and the next one loaded behind it.
+
+import { $, $$, act, element, get, onClick, post, say } from "./page.js";
+import { choosePlace } from "./place.js";
+
+const main = $("#post");
+const list = `/lists/${main.dataset.list}`;
+const shown = () => main.firstElementChild.dataset;
+
+// A stop is a post that was on the screen, and the place in the list from which to go on.
+const stopAt = ({ post, rank }, after = {}) => ({ post, after: rank ? { rank, post_id: post } : after });
+const trail = [stopAt(shown())];
+let next;
+
+async function loadNext() {
+  const card = element(await get(`${list}/next`, trail.at(-1).after));
+  return document.adoptNode(card);
+}
+
+function preload() {
+  next = shown().post ? loadNext().catch(() => null) : null;
+}
+
+async function advance() {
+  if (!shown().post) return;
+  let card = await next;
+  // The end of the list says how many posts are left, which the last answer has changed.
+  if (!card?.dataset.post) card = await loadNext();
+  show(card);
+  trail.push(stopAt(card.dataset, trail.at(-1).after));
+  preload();
+}
+
+function show(card) {
+  main.replaceChildren(card);
+  main.scrollTop = 0;
+}
+
+async function reload(postId = shown().post) {
+  show(element(await get(`/posts/${postId}/card`)));
+  preload();
+}
+
+function report({ message }) {
+  say(message);
+  get(`${list}/size`).then((size) => ($("#size").textContent = size), () => {});
+}
+
+async function answer(given, { post: postId, seen } = shown()) {
+  if (!postId) return;
+  let reply;
+  try {
+    reply = await post(`/posts/${postId}/answers`, { seen, answer: given });
+  } catch (error) {
+    if (error.status === 409) {
+      closeDialog();
+      await reload();
+    }
+    throw error;
+  }
+  closeDialog();
+  report(reply);
+  if (postId !== shown().post) return reload();
+  // These can change other posts, the one that is already loaded among them.
+  if (given.whole_tag || given.question === "duplicate") next = null;
+  if (reply.is_finished) return advance();
+  await reload();
+  if (["place", "date"].includes(reply.open_question)) await actions[reply.open_question]();
+}
+
+function closeDialog() {
+  $("dialog")?.remove();
+}
+
+async function openDialog(question, values) {
+  const dialog = element(await get(`/posts/${shown().post}/${question}`, values));
+  closeDialog();
+  document.body.append(dialog);
+  dialog.addEventListener("cancel", closeDialog);
+  dialog.showModal();
+  return dialog;
+}
+
+function onSubmit(dialog, action) {
+  $("form", dialog).addEventListener("submit", (event) => {
+    event.preventDefault();
+    act(action);
+  });
+}
+
+async function compare(values) {
+  const dialog = await openDialog("duplicate", values);
+  onSubmit(dialog, () => compare({ name: $("input", dialog).value }));
+}
+
+const actions = {
+  answer: ({ dataset }) => answer(JSON.parse(dataset.answer), dataset.post ? dataset : shown()),
+  close: closeDialog,
+  skip: advance,
+  duplicate: () => compare(),
+
+  async back() {
+    if (trail.length < 2) return;
+    trail.pop();
+    await reload(trail.at(-1).post);
+  },
+
+  async undo() {
+    const reply = await post("/undo");
+    const postId = String(reply.post_id);
+    const index = trail.findLastIndex((stop) => stop.post === postId);
+    if (index >= 0) trail.length = index + 1;
+    // A post from elsewhere goes before the one on the screen, which then comes next.
+    else trail.splice(-1, 1, { post: postId, after: trail.at(-2)?.after ?? {} });
+    await reload(postId);
+    report(reply);
+  },
+
+  picture({ value }) {
+    const photos = $$(".photo");
+    const index = value ? Number(value) : (photos.findIndex((one) => !one.hidden) + 1) % photos.length;
+    photos.forEach((photo, at) => (photo.hidden = at !== index));
+    $$(".album [value]").forEach((button, at) => (button.ariaPressed = at === index));
+  },
+
+  async place() {
+    const dialog = await openDialog("place");
+    const chosen = choosePlace(dialog);
+    onSubmit(dialog, async () => {
+      const place = await chosen();
+      const whole_tag = $("[name=whole_tag]", dialog)?.checked ?? false;
+      if (place) await answer({ question: "place", place, whole_tag });
+    });
+  },
+
+  async date() {
+    const dialog = await openDialog("date");
+    const input = $("input", dialog);
+    input.addEventListener("input", async () => {
+      const typed = input.value;
+      const read = await get(`/posts/${shown().post}/date-in-words`, { typed }).catch(() => "");
+      if (typed === input.value) $("output", dialog).textContent = read;
+    });
+    onSubmit(dialog, () => answer({ question: "date", dates: input.value }));
+  },
+};
+
+onClick(actions);
+preload();

@@ -1,0 +1,24 @@
+"""Keeping two reviewers off the same post. A courtesy: each answer is checked as it is saved."""
+
+import threading
+import time
+
+HELD_SECONDS = 180
+# The post on the screen, and the one that is loaded behind it.
+HELD_EACH = 2
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._held: dict[str, tuple[float, list[int]]] = {}
+        # Held from choosing a post until it is handed out.
+        self.lock = threading.Lock()
+
+    def hand_out(self, reviewer: str, post_id: int) -> None:
+        _, held = self._held.get(reviewer, (0, []))
+        self._held[reviewer] = (time.monotonic() + HELD_SECONDS, [*held, post_id][-HELD_EACH:])
+
+    def held_by_others(self, reviewer: str) -> list[int]:
+        now = time.monotonic()
+        self._held = {name: turn for name, turn in self._held.items() if turn[0] > now}
+        return [post for name, (_, held) in self._held.items() if name != reviewer for post in held]
