@@ -38,7 +38,7 @@ def reach_m(entry: Entry, point: Point) -> float:
 def entry_place(entry: Entry, basis: Basis, evidence: str) -> Place:
     """A coastal name's own point, or else the middle of its municipality's shore."""
     town = entry.municipality
-    point = entry.point or (town and town.shore_middle)
+    point = entry.point or (town.shore_middle if town else None)
     if town is None or point is None:
         raise ValueError(f"{entry.name} is not on the coast")
     place = on_shore(town, point, reach_m(entry, point), basis, evidence)

@@ -16,7 +16,15 @@ from physalia_etl.places.circles import (
     whole_metres,
 )
 from physalia_etl.places.distance import Point, distance_m
-from physalia_etl.places.gazetteer import OUTLINE_ERROR_M, Entry, Kind, Need, municipalities
+from physalia_etl.places.gazetteer import (
+    OUTLINE_ERROR_M,
+    Entry,
+    Kind,
+    Municipality,
+    Need,
+    Rank,
+    municipalities,
+)
 from physalia_etl.places.hierarchy import Surroundings, settle
 from physalia_etl.places.mentions import Mention
 from physalia_etl.places.reading import Reading, are_near, conclude
@@ -88,6 +96,9 @@ def place_of_name(label: Label, caption: Sequence[Mention]) -> Place:
         reading = helped if helped.kind in (PlaceKind.COAST, PlaceKind.FOREIGN) else reading
     if label.is_indoors and reading.kind is not PlaceKind.FOREIGN:
         return _indoors(min(reading.codes) if len(reading.codes) == 1 else None)
+    city = _namesake_city(label)
+    if city and len(label.mentions) > 1 and reading.kind is PlaceKind.HINT:
+        return in_municipality(PlaceKind.INLAND, city, "geo", f"The location tag is {city.label}.")
     return reading_place(reading, "geo")
 
 
@@ -131,7 +142,8 @@ def place_of_pin(point: Point, label: Label) -> Place:
     if pin.kind is PlaceKind.FOREIGN:
         return _pin_abroad(pin, label)
     reading = label.read(pin_code=pin.ibge_code)
-    if label.is_wide_area and not _is_namesake_city(label, pin):
+    city = _namesake_city(label)
+    if label.is_wide_area and not (city and city.is_near(pin.ibge_code)):
         states = [e for m in label.mentions for e in m.entries if e.kind is Kind.STATE]
         name = states[0].name if states else "only a country or an ocean"
         evidence = f"Only a hint: the location tag names {name}."
@@ -145,16 +157,13 @@ def place_of_pin(point: Point, label: Label) -> Place:
     return pin
 
 
-def _is_namesake_city(label: Label, pin: Place) -> bool:
-    """Rio de Janeiro and São Paulo, when the pin is in the city and nothing says "state"."""
-    first = label.mentions[0].entries if label.mentions else ()
-    return label.is_only_town and any(
-        entry.code
-        and (entry.code == pin.ibge_code or len(label.mentions) > 1)
-        and entry.kind is Kind.MUNICIPALITY
-        and entry.need < Need.SUPPORT
-        and (entry.code == pin.ibge_code or label.mentions[1].entries[0].kind is not Kind.BRAZIL)
-        for entry in first
+def _namesake_city(label: Label) -> Municipality | None:
+    """Rio de Janeiro or São Paulo, when nothing in the name says that the state is meant."""
+    first = label.mentions[0].entries if label.mentions and label.is_only_town else ()
+    areas = {entry.area for entry in first if entry.kind is Kind.STATE}
+    capitals = (e for e in first if e.area in areas and e.code and e.rank is not Rank.MINOR)
+    return next(
+        (e.municipality for e in capitals if e.need < Need.SUPPORT or not e.has_shore), None
     )
 
 
@@ -188,10 +197,10 @@ def _pin_on_coast(pin: Place, point: Point, label: Label, reading: Reading) -> P
     assert pin.ibge_code is not None
     town = municipalities()[pin.ibge_code]
     radius_m = PIN_RADIUS_M + min(coast.distance_to_shore_m(point), coast.COAST_M)
-    if reading.kind is PlaceKind.INLAND and label.is_only_town and not label.has_beach_word:
-        # A town without a shore of its own, whose pin happens to lie near a neighbour's.
-        if are_near([town.code], reading.codes):
-            return reading_place(reading, "geo")
+    # A town without a shore of its own, whose pin happens to lie near a neighbour's.
+    is_inland_town = reading.kind is PlaceKind.INLAND and label.is_only_town
+    if is_inland_town and are_near([town.code], reading.codes):
+        return reading_place(reading, "geo")
     if reading.kind is not PlaceKind.COAST:
         return replace(pin, uncertainty_m=whole_metres(radius_m))
     named = next(entry for entry in reading.entries if entry.code)

@@ -58,10 +58,10 @@ def _places(tag: str, names: Names, first: tuple[Entry, ...] = ()) -> tuple[str,
             continue
         if suffix := _SUFFIX.match(rest):
             return (*key.split(), *filter(None, [suffix[1]]))
-        if not first and (more := _places(rest, names, entries)):
+        if more := _places(rest, names, first or entries):
             return (*key.split(), *more)
-        if first and rest.upper() in {entry.area for entry in entries}:
-            return (*key.split(), rest)
+        if rest[:2] in ("de", "do", "da") and (more := _places(rest[2:], names, first or entries)):
+            return (*key.split(), "de", *more)
     return ()
 
 

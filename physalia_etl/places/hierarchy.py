@@ -15,6 +15,10 @@ CAPITALS_BY_THE_SEA = frozenset(
         *(3205309, 3304557, 4205407),
     }
 )
+# For these it is enough to know that Brazil is meant.
+NAMESAKES_OF_PORTUGAL = frozenset(
+    {"Alcobaça", "Belmonte", "Bragança", "Salvaterra", "Soure", "Viseu"}
+)
 
 
 class Support(IntEnum):
@@ -56,7 +60,9 @@ def _anchors(mention: Mention) -> list[Entry]:
     """The meanings that are sure enough to speak for another mention."""
     alone = [entry for entry in mention.entries if _is_enough_alone(entry, mention)]
     if mention.is_qualifier and (mention.is_cued or mention.is_capitalised or mention.is_hashtag):
-        return alone or [entry for entry in mention.entries if not entry.is_spot]
+        outers = [entry for entry in mention.entries if not entry.is_spot]
+        is_address = mention.is_set_off and mention.is_cued
+        return alone or [entry for entry in outers if is_address or entry.has_shore]
     return alone
 
 
@@ -114,8 +120,8 @@ class Surroundings:
 def _is_enough(entry: Entry, mention: Mention, support: Support) -> bool:
     if _is_enough_alone(entry, mention):
         return True
-    if mention.key == ANIMAL and not mention.is_cued:
-        return False
+    if mention.key == ANIMAL:
+        return mention.is_cued and (entry.kind is Kind.MUNICIPALITY or support is Support.SAME)
     if support is Support.SAME:
         return mention.stands_out
     if support is Support.BRAZIL and entry.kind is Kind.MUNICIPALITY:
@@ -128,9 +134,6 @@ def _is_enough(entry: Entry, mention: Mention, support: Support) -> bool:
     if mention.is_hashtag and not mention.has_beach_word:
         return is_likely and (entry.need is not Need.BEACH_WORD or " " in mention.key)
     return mention.has_beach_word or mention.is_cued
-
-
-NAMESAKES_OF_PORTUGAL = frozenset({"Alcobaça", "Belmonte", "Bragança", "Soure", "Viseu"})
 
 
 def _lies_in(entry: Entry, outer: Entry) -> bool:
@@ -160,12 +163,16 @@ def _by_address(mention: Mention, address: Sequence[Mention], is_label: bool) ->
         outers = _anchors(qualifier)
         if inside := tuple(e for e in entries if any(_lies_in(e, outer) for outer in outers)):
             entries = inside
-            if any(outer.code and outer.code in {e.code for e in inside} for outer in outers):
-                entries = tuple(e for e in inside if e.code in {o.code for o in outers})
+            towns = {outer.code for outer in outers if outer.code}
+            known = tuple(entry for entry in inside if _is_enough_alone(entry, mention))
+            if known and towns and any(outer.kind is Kind.STATE for outer in outers):
+                entries = inside = known
+            if any(entry.code in towns for entry in inside):
+                entries = tuple(entry for entry in inside if entry.code in towns)
                 support = Support.SAME
             elif any(outer.kind is not Kind.BRAZIL for outer in outers):
                 support = max(support, Support.STATE)
-        elif outers and support is Support.NONE and _overrules(mention, outers, is_label):
+        elif outers and support is Support.NONE and _overrules(mention, qualifier, is_label):
             return Finding(mention, ())
     if support is Support.NONE:
         return None
@@ -178,8 +185,11 @@ def _by_address(mention: Mention, address: Sequence[Mention], is_label: bool) ->
     return None if is_bare else Finding(mention, _best(entries, mention), support, True, True)
 
 
-def _overrules(mention: Mention, outers: list[Entry], is_label: bool) -> bool:
+def _overrules(mention: Mention, qualifier: Mention, is_label: bool) -> bool:
     """Whether an address that does not hold a known name shows that a namesake is meant."""
+    outers = _anchors(qualifier)
+    if outers[0].code and not qualifier.is_set_off:
+        return False
     if all(outer.kind is Kind.BRAZIL for outer in outers):
         return True
     is_town = any(
@@ -205,10 +215,15 @@ def _by_surroundings(mention: Mention, surroundings: Surroundings) -> Finding | 
     supports = {entry: surroundings.support(entry, mention.key) for entry in mention.entries}
     enough = [entry for entry, support in supports.items() if _is_enough(entry, mention, support)]
     if enough:
+        # "#buzios #riodejaneiro" is the resort in that state, not a street of that city.
+        known = [e for e in enough if _is_enough_alone(e, mention) and supports[e] >= Support.STATE]
+        enough = known if known and not mention.has_beach_word else enough
         support = max(supports[entry] for entry in enough)
         best = _best([entry for entry in enough if supports[entry] is support], mention)
-        is_river_beach = mention.has_beach_word and not any(e.has_shore for e in best)
-        is_doubtful = is_river_beach and support < Support.STATE and all(e.code for e in best)
+        is_river_beach = mention.has_beach_word and all(
+            e.kind is Kind.MUNICIPALITY and e.rank is not Rank.BEST_KNOWN for e in best
+        )
+        is_doubtful = is_river_beach and support < Support.STATE
         return Finding(mention, best, support, is_firm=not is_doubtful)
     coastal = tuple(entry for entry in mention.entries if entry.has_shore)
     if mention.has_beach_word:

@@ -1,6 +1,7 @@
 """JSON Lines in and out, for `physalia-etl locate`."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -16,7 +17,9 @@ _EXAMPLE = 'write one object a line, such as {"caption": "Praia do Francês"}'
 
 def _text(record: dict[str, object], field: str) -> str | None:
     value = record.get(field)
-    if value is not None and not isinstance(value, str):
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    if not isinstance(value, str):
         raise ValueError(f"{field} is not text; put it in quotes")
     return value
 

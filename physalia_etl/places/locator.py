@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from physalia_etl.evidence import Geotag, Place, PlaceKind
 from physalia_etl.places import geotags
 from physalia_etl.places.circles import describe, named_spots, reading_place, widened
+from physalia_etl.places.corrections import own_entries, own_tag_place
 from physalia_etl.places.distance import Point
 from physalia_etl.places.gazetteer import Kind, municipalities
 from physalia_etl.places.geotags import Label
 from physalia_etl.places.hierarchy import Surroundings, settle
 from physalia_etl.places.mentions import Mention, MentionFinder
 from physalia_etl.places.names import Names
-from physalia_etl.places.corrections import own_entries, own_tag_place
 from physalia_etl.places.own import OwnPlace, tag_keys
 from physalia_etl.places.reading import Reading, are_near, conclude, is_capital_of
 from physalia_etl.places.search import PlaceSearch
@@ -36,8 +36,12 @@ class Locator:
         self._pin = lru_cache(maxsize=10_000)(geotags.place_of_pin)
 
     def locate(self, caption: str | None, geotag: Geotag | None) -> Place:
+        if caption and len(caption) > LONGEST_CAPTION:
+            place = self.locate(caption[:LONGEST_CAPTION], geotag)
+            note = f"Only the caption's first {LONGEST_CAPTION:,} characters were read."
+            return replace(place, evidence=f"{place.evidence} {note}")
         geotag = geotag or Geotag()
-        mentions = self._finder.in_caption(caption[:LONGEST_CAPTION]) if caption else []
+        mentions = self._finder.in_caption(caption) if caption else []
         label = self._label((geotag.name or "")[:LONGEST_NAME])
         tag = self._tag_place(geotag, label, mentions)
         if not mentions:
@@ -84,6 +88,12 @@ class Locator:
         return geotags.place_of_name(label, caption) if geotag.name else _NOWHERE
 
 
+@cache
+def _states_by_the_sea() -> frozenset[str]:
+    """All but São Paulo, whose tag is mostly put on posts made at home in the city."""
+    return frozenset(town.state for town in municipalities().values() if town.is_seaside) - {"SP"}
+
+
 def _conflict(tag: Place, reading: Reading) -> Place:
     if tag.ibge_code:
         tagged = f"in {municipalities()[tag.ibge_code].label}"
@@ -128,9 +138,8 @@ def _beside_other_tag(tag: Place, reading: Reading, label: Label) -> Place:
     is_coastal = reading.kind is PlaceKind.COAST
     match tag.kind:
         case PlaceKind.FOREIGN:
-            names_brazil = (
-                is_coastal
-                or any(entry.has_shore for entry in reading.entries)
+            names_brazil = is_coastal or (
+                any(entry.has_shore for entry in reading.entries)
                 and (reading.kind is PlaceKind.CONFLICT)
             )
             return _conflict(tag, reading) if names_brazil else tag
@@ -146,7 +155,7 @@ def _beside_other_tag(tag: Place, reading: Reading, label: Label) -> Place:
             is_clear = reading.kind in (PlaceKind.COAST, PlaceKind.CONFLICT, PlaceKind.FOREIGN)
             return text if is_clear else tag
         case PlaceKind.HINT:
-            if is_coastal and tag.state not in (None, text.state):
+            if is_coastal and tag.state != text.state and tag.state in _states_by_the_sea():
                 return _conflict(tag, reading)
             is_weaker = reading.kind is PlaceKind.HINT and (tag.state or not text.state)
             return tag if is_weaker or reading.kind is PlaceKind.INLAND else text

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -19,11 +19,12 @@ from physalia_etl.places.spelling import plain_words, standard_word
 SHORTEST_MISSPELLING = 7
 
 _BEACH_WORD = re.compile(r"praia\s+(?:d[aeo]s?\s+|d')?(?=\S)", re.IGNORECASE)
-_SOUNDS = {"ss": "s", "z": "s", "y": "i", "ch": "x", "k": "c", "qu": "c", "ph": "f", "w": "u"}
-_SOUND = re.compile(r"ss|ch|qu|ph|[zykwh]|c(?=[ei])|g(?=[ei])|([a-z])(?=\1)")
+_SOFT_C, _SOFT_G = re.compile(r"c(?=[ei])"), re.compile(r"g(?=[ei])")
+_DOUBLED = re.compile(r"(.)(?=\1)")
+_SAME_SOUND = str.maketrans("zykw", "sicu", "h")
 
 
-class _Packaged(NamedTuple):
+class Packaged(NamedTuple):
     rows: dict[str, list[list[Any]]]
     joined: dict[str, str]
     words: frozenset[str]
@@ -52,16 +53,17 @@ def tables_digest() -> str:
 
 
 @cache
-def packaged_names() -> _Packaged:
+def packaged_names() -> Packaged:
     names = json.loads(gzip.decompress(NAMES_FILE.read_bytes()))
     joined = {key.replace(" ", ""): key for key in names["entries"]} | names["joined"]
     words, country_codes = frozenset(names["words"].split()), frozenset(names["country_codes"])
-    return _Packaged(names["entries"], joined, words, country_codes, names["tables"])
+    return Packaged(names["entries"], joined, words, country_codes, names["tables"])
 
 
 def _sound(joined: str) -> str:
-    sounds = _SOUNDS | {"c": "s", "g": "j"}
-    return _SOUND.sub(lambda match: "" if match[1] else sounds.get(match[0], ""), joined)
+    spelt = _SOFT_G.sub("j", _SOFT_C.sub("s", joined))
+    spelt = spelt.replace("ch", "x").replace("qu", "c").replace("ph", "f")
+    return _DOUBLED.sub("", spelt.translate(_SAME_SOUND))
 
 
 class Names:
@@ -105,27 +107,39 @@ class Names:
             yield from ((key, entry) for entry in self.entries(key) if entry.has_shore)
 
     @cached_property
-    def _by_sound(self) -> dict[str, dict[str, str]]:
-        """The names worth correcting to, by their first sound. Few misspellings change that."""
-        by_sound: dict[str, dict[str, str]] = defaultdict(dict)
-        for joined, key in self.joined.items():
-            rows = self._entries.get(key) or self._rows[key]
-            if len(joined) >= SHORTEST_MISSPELLING - 1 and any(row[3] for row in rows):
-                sound = _sound(joined)
-                by_sound[sound[0]].setdefault(sound, key)
-        return dict(by_sound)
+    def _by_sound(self) -> dict[str, str]:
+        return {
+            _sound(joined): key
+            for joined, key in self.joined.items()
+            if len(joined) >= SHORTEST_MISSPELLING - 1
+            and any(map(_is_worth_correcting, self._entries.get(key) or self._rows[key]))
+        }
+
+    @cached_property
+    def _alike(self) -> dict[tuple[str, int], list[str]]:
+        """The sounds by first letter, which few misspellings change, and by length, within one."""
+        alike: dict[tuple[str, int], list[str]] = defaultdict(list)
+        for sound in self._by_sound:
+            for length in range(len(sound) - 1, len(sound) + 2):
+                alike[sound[0], length].append(sound)
+        return dict(alike)
 
     def correct(self, joined: str) -> str | None:
         """The key of the one name that sounds the same, or in a long name one letter apart."""
-        sound = _sound(joined)
-        if len(joined) < SHORTEST_MISSPELLING - 1 or sound[:1] not in self._by_sound:
+        if len(joined) < SHORTEST_MISSPELLING - 1:
             return None
-        known = self._by_sound[sound[0]]
-        if sound in known or len(sound) < SHORTEST_MISSPELLING:
-            return known.get(sound)
-        close = process.extract(sound, known.keys(), scorer=OSA.distance, score_cutoff=1)
-        keys = {known[match[0]] for match in close}
+        sound = _sound(joined)
+        if sound in self._by_sound or len(sound) < SHORTEST_MISSPELLING:
+            return self._by_sound.get(sound)
+        alike = self._alike.get((sound[0], len(sound)), [])
+        close = process.extract(sound, alike, scorer=OSA.distance, score_cutoff=1)
+        keys = {self._by_sound[match[0]] for match in close}
         return min(keys) if len({key.replace(" de ", " ") for key in keys}) == 1 else None
+
+
+def _is_worth_correcting(row: Sequence[Any]) -> bool:
+    kind, _, _, rank, *_ = row
+    return bool(rank > (Rank.LISTED if kind == Kind.MUNICIPALITY else Rank.MINOR))
 
 
 def _word_ends(key: str) -> Iterator[int]:

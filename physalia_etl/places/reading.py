@@ -152,11 +152,13 @@ def _on_the_coast(coastal: list[Finding], findings: Sequence[Finding]) -> Readin
         finding.support >= Support.STATE or any(e.need is Need.NOTHING for e in finding.entries)
         for finding in reading.findings
     )
+    is_addressed = any(finding.is_qualified for finding in reading.findings)
     against = [
         finding
         for finding in _abroad(findings)
         if not (finding.mention.is_flag and is_sure)
         and not (finding.mention.is_flag and finding.entries[0].area != "PT")
+        and not (is_addressed and all(entry.need > Need.CUE for entry in finding.entries))
     ]
     states = [finding for finding in findings if finding.is_firm and finding.is_all(Kind.STATE)]
     is_elsewhere = all(f.entries[0].area != reading.entries[0].area for f in states)

@@ -23,26 +23,34 @@ INDOORS = re.compile(
     |unirio|univali|unisanta|unifor|udesc|uema|puc|if(?:sc|ba|pe|pb|rn|ce|al|es|ma|rj|sp))\b""",
     re.VERBOSE,
 )
-_BEFORE_NAME = r"\W{0,3}(?:(?:d[aeo]|em|n[ao]|pr[ao]|para|ao?|[oa])\ +){0,2}$"
 _INDOORS = re.compile(
-    rf"(?:{INDOORS.pattern})(?:\ (?!praia|mar\b|areia)\w+){{0,2}}{_BEFORE_NAME}", re.VERBOSE
+    rf"(?:{INDOORS.pattern})(?:\ (?!praia|mar\b|areia|em\b)\w+){{0,2}}\W+(?:(?:d[aeo]|(em))\ +)?$",
+    re.VERBOSE,
 )
 _ASIDE = re.compile(
-    rf"""\b(?:sou|somos|moro|moramos|mora|morando|nasci|nascid[oa]|natural|vim|viemos|vind[oa]s?
-    |veio|vieram|saindo|saimos|sai|direto|diretamente|longe|turistas?|indo|vou|vamos|rumo|voltando
-    |voltar|volta|proxim[ao]\ (?:parada|destino)|parece|parecia|igual|diferente|que\ nem|nao\ e
-    |nao\ (?:foi|era|estou)|conhecer|origem|originari[ao]s?|tipicas?|nativas?|amig[oa]s?
-    ){_BEFORE_NAME}""",
+    r"""\b(?:(?:sou|somos|natural|vim|vem|viemos|vind[oa]s?|veio|vieram|saindo|saimos|sai|direto
+        |diretamente|longe|turistas?|amig[oa]s?|diferente|originari[ao]s?)\ d[aeo]s?
+    |(?:moro|moramos|mora|morando|nasci|nascid[oa]|nao\ (?:foi|era|estou|e))\ (?:em|n[ao])
+    |(?:indo|vou|vamos|voltando|voltar|rumo|quero\ ir|queria\ ir)\ (?:pr[ao]|para|ao?)(?:\ [ao])?
+    |(?:proxim[ao]\ (?:parada|destino)|parece|parecia|igual|que\ nem|nao\ e|quero\ conhecer)
+        :?(?:\ [ao])?
+    )\ +$""",
     re.VERBOSE,
+)
+# How a lesson gives the animal's range.
+_RANGE = re.compile(
+    r"\b(?:comu(?:m|ns)|ocorrem?|habitam?|vivem?|tipicas?|nativas?|origem|nome|conhecidas?)\b"
 )
 _STREET = re.compile(
     r"\b(?:rua|r\.|av\.?|avenida|travessa|alameda|praca|rodovia|edificio|dra?\.|profa?\.) ?"
     r"(?:d[aeo] )?$"
 )
-_TRADE = re.compile(
+_OTHER_BUSINESS = re.compile(
     r"""(?<![\#\w])(?:tatt?oo?|tatuage(?:m|ns)|tatuador|tatuei|estudio|studio|atelie|orcamento
     |agende|agendamento|agenda\ aberta|encomend|frete|enviamos|entregamos|a\ venda|nossa\ loja
-    |loja\ fisica|inscricoes|matriculas)|\#(?:tatuador|tattooartist|flashtattoo|tattoo2me)""",
+    |loja\ fisica|inscricoes|matriculas|libertadores|brasileirao|torcida|futebol|golaco
+    |seculo\ x|em\ 1500|referencias?(?:\ bibliograficas?)?:|bibliografia|editora)
+    |\#(?:tatuador|tattooartist|flashtattoo|tattoo2me)""",
     re.VERBOSE,
 )
 _SEASIDE = re.compile(
@@ -52,20 +60,30 @@ _SEASIDE = re.compile(
 )
 
 
-def is_advert(text: Text) -> bool:
-    return bool(_TRADE.search(text.lower))
+def has_other_business(text: Text) -> bool:
+    """Whether the caption is about a tattoo, a sale, football, history or books."""
+    return bool(_OTHER_BUSINESS.search(text.lower))
 
 
-def role_of(text: Text, index: int, is_in_advert: bool) -> Role:
+def is_street(text: Text, index: int) -> bool:
+    start = text.words[index].start
+    return bool(_STREET.search(text.lower, max(0, start - 16), start))
+
+
+def role_of(text: Text, index: int, is_off_topic: bool, is_foreign: bool) -> Role:
     """The role of the name that starts at a word."""
-    word = text.words[index]
-    if word.is_hashtag:
-        return Role.ADDRESS if is_in_advert and not _SEASIDE.search(text.lower) else Role.SCENE
-    if _STREET.search(text.lower, max(0, word.start - 16), word.start):
+    if text.words[index].is_hashtag:
+        return Role.ADDRESS if is_off_topic and not _SEASIDE.search(text.lower) else Role.SCENE
+    if is_street(text, index):
         return Role.ADDRESS
-    if is_in_advert and not _SEASIDE.search(text.sentence_around(index)):
+    if is_off_topic and not _SEASIDE.search(text.sentence_around(index)):
         return Role.ADDRESS
     before = text.sentence_before(index, most=50)
-    if _INDOORS.search(before):
+    # A class "da faculdade em Ubatuba" may well have been on the sand.
+    if (indoors := _INDOORS.search(before)) and not (
+        indoors[1] and _SEASIDE.search(text.sentence_around(index))
+    ):
         return Role.INDOORS
+    if is_foreign and _RANGE.search(text.sentence_before(index)):
+        return Role.ASIDE
     return Role.ASIDE if _ASIDE.search(before) else Role.SCENE

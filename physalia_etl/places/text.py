@@ -29,6 +29,7 @@ class Text:
     """Links and @handles are left out, since they name accounts and not where someone stood."""
 
     def __init__(self, text: str, split_hashtag: Callable[[str], Sequence[str]]) -> None:
+        self.original = text
         self.plain = _SPACED_LETTERS.sub(lambda m: m[0].replace(" ", SILENT), plain_text(text))
         self.lower = self.plain.translate(_LOWER_CASE)
         self.words: list[Word] = []

@@ -18,8 +18,13 @@ from scripts.gazetteer import packages
 
 KM = 1 / 111.2
 BOUNDS = (-62, -40, -24, 10)
-# OpenStreetMap's coastline cuts across these estuaries, and GSHHG's follows them.
+# OpenStreetMap's coastline cuts across these waters, and GSHHG's follows them.
+CAMAMU_BAY = shapely.box(-39.1, -14.1, -38.95, -13.8)
 ESTUARIES = (
+    CAMAMU_BAY,
+    shapely.box(-37.46, -11.52, -37.35, -11.4),  # The Real and the Piauí
+    shapely.box(-34.9, -7.08, -34.845, -6.98),  # The Paraíba
+    shapely.box(-42.3, -2.84, -42.05, -2.72),  # The west of the Parnaíba's delta
     shapely.box(-52.4, -32.2, -51.9, -31.68),  # The south of Lagoa dos Patos
     shapely.box(-48.9, -1.6, -48.0, -0.6),  # Baía de Marajó, up to Belém
     shapely.box(-51.3, -0.3, -49.0, 1.2),  # The Amazon's mouths, up to Macapá
@@ -46,8 +51,24 @@ SHELTERED = {
 }
 ZONES = [
     f"America/{city}"
-    for city in """Araguaina Bahia Belem Boa_Vista Campo_Grande Cuiaba Eirunepe Fortaleza Maceio
-    Manaus Noronha Porto_Velho Recife Rio_Branco Santarem Sao_Paulo""".split()
+    for city in [
+        "Araguaina",
+        "Bahia",
+        "Belem",
+        "Boa_Vista",
+        "Campo_Grande",
+        "Cuiaba",
+        "Eirunepe",
+        "Fortaleza",
+        "Maceio",
+        "Manaus",
+        "Noronha",
+        "Porto_Velho",
+        "Recife",
+        "Rio_Branco",
+        "Santarem",
+        "Sao_Paulo",
+    ]
 ]
 FOREIGN_ZONES = ["America/Montevideo", "America/Cayenne"]
 
@@ -185,6 +206,7 @@ def build_geometry() -> None:
     reach = shapely.union_all(shapely.buffer(_short_lines(shore.simplify(5 * KM)), EXCLUSIVE_ZONE))
     waters = reach.intersection(BRAZILIAN_SIDE).difference(abroad)
     open_sea = frame.difference(shapely.union_all(_polygons(open_land.simplify(0.2 * KM), 3)))
+    open_sea = open_sea.union(estuaries.intersection(CAMAMU_BAY))
     rows = _municipality_rows(joined, shore, open_sea)
     MUNICIPALITIES_FILE.write_bytes(gzip.compress(json.dumps(rows).encode(), mtime=0))
     write_layers(

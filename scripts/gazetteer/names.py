@@ -28,11 +28,18 @@ from scripts.gazetteer import packages
 
 TABLES = tomllib.loads((DATA / "names.toml").read_text("utf-8"))
 ORDINARY_ZIPF = 3.0
+EVERYDAY_ZIPF = 4.0
 # A village's point stands for the beaches around it.
 VILLAGE_RADIUS_M = 4_000
-# These run for tens of kilometres from the village of the same name.
-LONG_BEACHES = {"cassino", "hermenegildo"}
+# These run far from the village of the same name: so many metres.
+LONG_BEACHES = {
+    "cassino": 100_000,
+    "hermenegildo": 50_000,
+    "guriri": 20_000,
+    "barra tijuca": 10_000,
+}
 LARGE_TOWN = 100_000
+METROPOLIS = 450_000
 # The least population of a foreign town, by country. The animal strands most in these.
 LEAST_POPULATION = {"PT": 0, "UY": 0, "CV": 2_000, "ES": 4_000, "MX": 30_000, "CU": 15_000}
 LEAST_ELSEWHERE = 200_000
@@ -90,7 +97,10 @@ def municipality_names(towns: dict[tuple[str, int], packages.Town]) -> Iterator[
         else:
             rank = Rank.LISTED if is_large else Rank.MINOR
             is_word = is_ordinary(town.name)
-            need = Need.CUE if is_large or not is_word else Need.SENTENCE
+            is_city = is_large and (
+                seat.population >= METROPOLIS or zipf_frequency(town.name, "pt") < EVERYDAY_ZIPF
+            )
+            need = Need.CUE if is_city or not is_word else Need.SENTENCE
             if is_word and not is_large and " " not in town.name:
                 need = Need.SUPPORT
         yield town.name, Entry(Kind.MUNICIPALITY, town.name, need, rank, town.state, town.code)
@@ -101,15 +111,15 @@ def beach_need(name: str, is_common: bool) -> Need:
     if is_common:
         return Need.SUPPORT
     if has_beach_word:
-        return Need.BEACH_WORD if zipf_frequency(core, "pt") >= 2 or " " in core else Need.CUE
+        return Need.BEACH_WORD if zipf_frequency(core, "pt") >= 2 or " " in core else Need.SENTENCE
     return Need.CUE if is_ordinary(name) or len(name) < 5 else Need.NOTHING
 
 
 def village_point(town: packages.Town | None, municipality: Municipality) -> tuple:
-    if town is None or not municipality.shore_middle or name_key(town.name) in LONG_BEACHES:
+    if town is None or not municipality.shore_middle:
         return None, None
     to_shore_m = coast.distance_to_shore_m(town.point)
-    radius_m = round(VILLAGE_RADIUS_M + to_shore_m, -2)
+    radius_m = round(LONG_BEACHES.get(name_key(town.name), VILLAGE_RADIUS_M) + to_shore_m, -2)
     if to_shore_m > coast.COAST_M or radius_m > municipality.reach_m(municipality.shore_middle):
         return None, None
     return Point(round(town.point.lat, 4), round(town.point.lon, 4)), int(radius_m)
@@ -140,7 +150,7 @@ def beach_names(towns: dict[tuple[str, int], packages.Town]) -> Iterator[Named]:
         kind = {"beach": Kind.BEACH, "nickname": Kind.NICKNAME}.get(row["kind"], Kind.LOCALITY)
         if row["kind"] == "island" or core_key(row["name"]) in LONG_BEACHES:
             kind = Kind.EXPANSE
-        is_spot = kind in (Kind.BEACH, Kind.LOCALITY)
+        is_spot = row["kind"] not in ("island", "nickname")
         village = towns.get((core_key(row["name"]), town.code)) if is_spot else None
         entry = islands.get(row["name"]) or Entry(
             kind, row["name"], Need.SUPPORT, Rank.LISTED, town.state, town.code
@@ -164,7 +174,8 @@ def neighbourhood_names() -> Iterator[Named]:
         town = find_municipality(municipality, state)
         name = name.split("(")[0].strip()
         has_beach_word, core = split_beach_word(name)
-        if town and town.is_seaside and (has_beach_word or name.startswith("Balneário ")):
+        is_beach = has_beach_word or name.startswith("Balneário ")
+        if town and town.is_seaside and is_beach and town.name not in name:
             yield core, Entry(Kind.LOCALITY, name, Need.SUPPORT, Rank.MINOR, state, town.code)
 
 
@@ -198,7 +209,8 @@ def foreign_names() -> Iterator[Named]:
         names = [Locale(language).territories.get(code) for language in ("pt", "en", "es")]
         if code != "BR" and names[1]:
             for name in {*filter(None, names), *listed(TABLES["countries"].get(code, names[1]))}:
-                yield name, Entry(Kind.COUNTRY, names[1], Need.CUE, Rank.LISTED, code)
+                need = Need.SENTENCE if name in listed(TABLES["doubtful_countries"]) else Need.CUE
+                yield name, Entry(Kind.COUNTRY, names[1], need, Rank.LISTED, code)
     for code, text in TABLES["abroad"].items():
         for name in listed(text):
             need = Need.SENTENCE if name.endswith("?") else Need.CUE
@@ -220,8 +232,17 @@ def foreign_names() -> Iterator[Named]:
         ):
             is_word = is_ordinary(town.name) or len(town.name) < 5
             is_word = is_word or (" " not in town.name and is_ordinary(town.name, ("en", "es")))
-            need = Need.SUPPORT if is_word else Need.SENTENCE
+            is_coastal_land = LEAST_POPULATION.get(town.country) == 0
+            need = Need.SUPPORT if is_word else Need.CUE if is_coastal_land else Need.SENTENCE
             yield town.name, Entry(Kind.ABROAD, town.name, need, Rank.MINOR, town.country)
+
+
+def as_common_word(entry: Entry) -> Entry:
+    """A name that is an everyday word once its accents are gone: Peró, Salvadô, Caneças."""
+    if entry.rank is Rank.BEST_KNOWN or entry.kind in (Kind.MUNICIPALITY, Kind.COUNTRY):
+        return entry
+    least = Need.SUPPORT if entry.rank is Rank.MINOR else Need.SENTENCE
+    return entry._replace(need=max(entry.need, least))
 
 
 def weigh_namesakes(entries: list[Entry]) -> list[Entry]:
@@ -268,13 +289,15 @@ def build_names() -> None:
     ]:
         if (keys := keys_of(name)) and keys[0] not in ("praia", "praias", "playa", "orla"):
             joined.setdefault("".join(plain_words(name)), keys[0])
-            for key in keys:
+            for key in keys[:1] if entry.kind is Kind.PHRASE else keys:
                 index[key].append(entry)
     words = {
         "".join(plain_words(word))
         for language, count in (("pt", 40_000), ("en", 12_000), ("es", 6_000))
         for word in top_n_list(language, count)
     }
+    for key in words & index.keys():
+        index[key] = [as_common_word(entry) for entry in index[key]]
     names = {
         "tables": tables_digest(),
         "entries": {key: weigh_namesakes(entries) for key, entries in sorted(index.items())},

@@ -28,7 +28,8 @@ ARTICLE_PATTERNS = """
 hoje n{A} tinha várias | caravela n{A} | aqui n{A} tá cheio | achei n{A} de manhã
 nas areias d{A} | caminhada n{A} | o mar d{A} hoje | n{A}, ontem | fim de tarde n{A}.
 """
-WITH_ARTICLE = """o Recife, o Rio de Janeiro, o Cassino, a Joaquina, os Ingleses, o Campeche, o Leme,
+WITH_ARTICLE = """o Recife, o Rio de Janeiro, o Cassino, a Joaquina, os Ingleses, o Campeche,
+o Leme,
 o Recreio, a Urca, o Bessa, o Pina, o Calhau, a Pipa, a Ferrugem, o Gonzaga, o Arpoador, o Leblon,
 a Ilha do Mel, a Ilha Grande, a Ilha Comprida, a Ponta Verde, o Rio Vermelho, a Litorânea, a Aruana,
 os Carneiros, o Patacho, o Hermenegildo, a Raposa, a Penha, o Prado, o Conde, o Pará, o Brasil,
