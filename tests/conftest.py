@@ -39,6 +39,11 @@ def cluster(tmp_path_factory):
     """One cluster for the whole session, with a migrated database to copy."""
     shared = Cluster(tmp_path_factory.mktemp("cluster"))
     try:
+        shared.database()
+        shared.stop()
+        # Its databases are thrown away, so waiting for the disk would only slow the tests.
+        with (shared.data / "postgresql.conf").open("a") as file:
+            file.write("fsync = off\nautovacuum = off\n")
         engine = connect(shared.database("migrated"))
         migrate(engine)
         engine.dispose()
@@ -52,14 +57,19 @@ def new_database(cluster):
     """Makes migrated, empty databases, and returns each one's address."""
     url = cluster.database()
     engine = connect(url).execution_options(isolation_level="AUTOCOMMIT")
+    names = []
 
     def create():
         name = f"test_{uuid.uuid4().hex}"
+        names.append(name)
         with engine.connect() as connection:
             connection.execute(text(f"CREATE DATABASE {name} TEMPLATE migrated"))
         return url.set(database=name).render_as_string(hide_password=False)
 
     yield create
+    with engine.connect() as connection:
+        for name in names:
+            connection.execute(text(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)"))
     engine.dispose()
 
 
