@@ -54,10 +54,11 @@ def concerns(store: Store) -> list[Concern]:
 
 
 def source_concerns(store: Store) -> list[Concern]:
-    """Sources that have gone silent, or that keep falling short."""
+    """Sources that have gone silent, or that keep falling short. A lost login fails a task."""
     return [
         Concern(re.sub(r"\d+", "", problem), problem)
         for health in source_health(store)
+        if not health.needs_login
         for problem in health.problems
     ]
 

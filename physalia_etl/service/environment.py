@@ -18,7 +18,7 @@ from physalia_etl.settings import Settings
 AIRFLOW = (sys.executable, "-P", "-m", "airflow")
 DAGS = Path(str(files("physalia_etl.dags")))
 
-# A user's own AIRFLOW__ variables outrank these.
+# A user's own AIRFLOW__ variables outrank these, unless they are empty.
 _DEFAULTS = {
     "CORE__AUTH_MANAGER": "airflow.providers.fab.auth_manager.fab_auth_manager.FabAuthManager",
     "CORE__EXECUTOR": "LocalExecutor",
@@ -37,6 +37,8 @@ _DEFAULTS = {
     # The Dags change only with a release, and every parse costs a second.
     "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "600",
     "DAG_PROCESSOR__PARSING_PROCESSES": "1",
+    "DAG_PROCESSOR__PRINT_STATS_INTERVAL": "0",
+    "LOGGING__NAMESPACE_LEVELS": "http.access=WARNING",
     "LOGGING__COLORED_CONSOLE_LOG": "False",
     "LOGGING__UVICORN_LOGGING_LEVEL": "WARNING",
     "METRICS__OTEL_ON": "False",
@@ -96,7 +98,11 @@ class AirflowHome:
             "HF_HUB_DISABLE_TELEMETRY": "1",
             "no_proxy": _without_proxy(),
         }
-        inherited = dict(os.environ)
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if value or not name.startswith("AIRFLOW__")
+        }
         inherited.pop("AIRFLOW__DATABASE__SQL_ALCHEMY_CONN_ASYNC", None)
         return {f"AIRFLOW__{name}": value for name, value in defaults.items()} | inherited | fixed
 

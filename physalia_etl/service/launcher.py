@@ -24,7 +24,6 @@ API_SERVER = ("api-server",)
 # The log server would listen on every interface, and the UI reads the same files from the disk.
 SCHEDULER = ("scheduler", "--skip-serve-logs")
 DAG_PROCESSOR = ("dag-processor",)
-WORKER = ("celery", "worker", "--skip-serve-logs")
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -32,6 +31,12 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 def become_airflow(settings: Settings, arguments: Sequence[str]) -> NoReturn:
     """Replace this process with one Airflow command, after any set-up that is missing."""
     variables = prepare(AirflowHome(settings), with_account=arguments[0] == API_SERVER[0])
+    if arguments[0] == "celery" and "Celery" not in variables["AIRFLOW__CORE__EXECUTOR"]:
+        raise UserError(
+            "The scheduler is set to run tasks itself, so a worker would get none. With Compose, "
+            "set COMPOSE_PROFILES=celery in place of --profile. Otherwise set "
+            "AIRFLOW__CORE__EXECUTOR=CeleryExecutor for every process."
+        )
     os.execve(AIRFLOW[0], [*AIRFLOW, *arguments], variables)
 
 

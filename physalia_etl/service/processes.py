@@ -58,19 +58,19 @@ class Program:
 
     def stop(self) -> None:
         """End it and all that it started. A task's open batch goes back to the queue."""
-        family = self._family()
+        family = self.family()
         for member in family:
             with suppress(psutil.Error):
                 member.terminate()
         deadline = time.monotonic() + STOP_TIMEOUT_S
-        while time.monotonic() < deadline and self._family():
+        while time.monotonic() < deadline and self.family():
             time.sleep(0.1)
-        for member in {*family, *self._family()}:
+        for member in {*family, *self.family()}:
             with suppress(psutil.Error):
                 member.kill()
         self.process.wait()
 
-    def _family(self) -> set[psutil.Process]:
+    def family(self) -> set[psutil.Process]:
         """Its living descendants, and the orphans that it left in its session."""
         family = set()
         for process in psutil.process_iter():

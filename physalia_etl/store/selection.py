@@ -40,10 +40,8 @@ def find(connection: Connection, selection: Selection) -> list[int]:
             f"The first day, {selection.since}, is after the last, {selection.until}. Swap them."
         )
     tags = {_folded(tag) for tag in _split(selection.hashtags, r"[\s,;#]+")}
-    if not tags and "".join(selection.hashtags).strip():
-        raise UserError("A hashtag needs a name. Write it as #caravelaportuguesa.")
     names = _split(selection.shortcodes, r"[\s,;]+")
-    named = {post_id for name in names for post_id in posts.find(connection, name)}
+    named = {post_id for name in names for post_id in _named(connection, name)}
     values = {"since": selection.since, "until": selection.until, "wants_caption": bool(tags)}
     return [
         post_id
@@ -55,7 +53,17 @@ def find(connection: Connection, selection: Selection) -> list[int]:
 
 def _split(entries: Sequence[str], separators: str) -> list[str]:
     """People paste several names on one line."""
-    return [name for entry in entries for name in re.split(separators, entry) if name]
+    names = [name for entry in entries for name in re.split(separators, entry) if name]
+    if not names and (written := "".join(entries).strip()):
+        raise UserError(f"{written!r} names no shortcode or hashtag. Write one, or leave it empty.")
+    return names
+
+
+def _named(connection: Connection, name: str) -> Sequence[int]:
+    try:
+        return posts.find(connection, name)
+    except ValueError:
+        raise UserError(f"{name!r} is neither a shortcode nor a link. Copy it again.") from None
 
 
 def _folded(words: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from sqlalchemy import make_url
@@ -29,7 +30,17 @@ def dag(dag):
         "tasks": {name: task(one) for name, one in dag.task_dict.items()},
     }
 dags = {name: dag(one) for name, one in bag.dags.items()}
-print(json.dumps({"errors": bag.import_errors, "modules": list(sys.modules), "dags": dags}))
+found = {"errors": bag.import_errors, "modules": list(sys.modules), "dags": dags}
+
+import pendulum
+from airflow.serialization.encoders import coerce_to_core_timetable
+from airflow.timetables.base import DataInterval, TimeRestriction
+nightly = bag.dags["physalia_nightly"]
+found["run_after_a_gap"] = str(coerce_to_core_timetable(nightly.timetable).next_dagrun_info(
+    last_automated_data_interval=DataInterval.exact(pendulum.datetime(2024, 1, 1, 6)),
+    restriction=TimeRestriction(nightly.start_date, None, nightly.catchup),
+).run_after)
+print(json.dumps(found))
 """
 
 
@@ -67,6 +78,12 @@ def test_the_night_runs_unpaused_in_sao_paulo_time_and_retries_with_back_off(par
     nightly = parsed["dags"]["physalia_nightly"]
     assert (nightly["zone"], nightly["paused"]) == ("America/Sao_Paulo", False)
     assert all(task["retries"] and task["backs_off"] for task in nightly["tasks"].values())
+
+
+def test_after_missed_nights_only_the_latest_is_run_and_at_once(parsed):
+    due = datetime.fromisoformat(parsed["run_after_a_gap"])
+    assert timedelta(0) <= datetime.now(UTC) - due < timedelta(days=1, minutes=10)
+    assert due.astimezone(UTC).hour == 6
 
 
 @pytest.mark.parametrize("name", ["physalia_nightly", "physalia_reprocess"])

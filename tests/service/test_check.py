@@ -1,0 +1,141 @@
+# ruff: noqa: F811
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from physalia_etl.errors import OutageError, UserError
+from physalia_etl.outcome import Stage
+from physalia_etl.pipeline import check
+from physalia_etl.pipeline.process import process
+from physalia_etl.pipeline.reprocess import requeue
+from physalia_etl.service.alerts import note_failure, report_failure
+from physalia_etl.service.watch import check_run
+from physalia_etl.settings import load_settings
+from physalia_etl.store import nights
+from physalia_etl.store.database import open_store
+from physalia_etl.store.nights import Night, Yield
+from physalia_etl.store.selection import Selection
+from tests.driving import answer, rows
+from tests.servers.loopback import log_in
+from tests.service.receiver import alerts  # noqa: F401
+from tests.service.records import store_records
+
+REJECTION = """
+    INSERT INTO answer (post_id, value, reviewer, is_imported)
+    SELECT id, '{"question": "reject", "is_yes": true}', 'invented', false FROM post"""
+
+
+@pytest.mark.parametrize(
+    ("damage", "named"),
+    [
+        ("DELETE FROM decision WHERE reason = 'foreign'", "have no outcome"),
+        ("DELETE FROM occurrence", "missing from `occurrence`: 3"),
+        ("UPDATE decision SET outcome = 'review', reason = 'no_date'", "but not accepted: 3"),
+        ("UPDATE occurrence SET latitude = 0 WHERE state = 'SE'", "another place or date"),
+        (REJECTION, "a person rejected them"),
+    ],
+)
+def test_a_broken_invariant_fails_the_check_and_a_rerun_mends_it(store, damage, named):
+    store_records(store)
+    check_run(store)
+    rows(store, damage)
+    with pytest.raises(UserError, match=named):
+        check_run(store)
+
+    requeue(store, Selection(), Stage.ENRICH)
+    process(store)
+    check_run(store)
+
+
+def test_an_occurrence_that_nobody_saw_the_animal_in_is_a_fault_unless_it_is_being_redone(store):
+    store_records(store)
+    rows(store, "UPDATE answer SET withdrawn_at = now()")
+    with pytest.raises(UserError, match="nor a person saw the animal: 3"):
+        check_run(store)
+    for shortcode in ("JanOne", "JanTwo", "March"):
+        answer(store, shortcode)
+    rows(store, "DELETE FROM occurrence")
+    check_run(store)
+
+
+def test_a_silent_source_is_a_warning_that_is_sent_once(home, store, alerts, caplog):
+    log_in(home)
+    effort = """
+        INSERT INTO collection_effort (source, tag, night, status, is_complete)
+        SELECT 'instagram', 'aguaviva', tonight() - ago, 'complete', true
+        FROM generate_series(:first, :last) AS ago"""
+    rows(store, effort, first=1, last=3)
+    check_run(open_store())
+    rows(store, effort, first=0, last=0)
+    check_run(open_store())
+
+    ((_, body),) = alerts
+    assert "Instagram has given no new post for 3 nights" in body
+    assert "no new post for 4 nights" in caplog.text
+
+
+def test_checking_twice_in_a_day_is_one_night_of_history(store):
+    store_records(store)
+    check_run(store)
+    check_run(store)
+    with store.engine.connect() as connection:
+        assert nights.latest(connection, 5) == [Night(waiting=0, to_review=0, accepted=3)]
+
+
+def test_yields_part_the_last_week_from_the_months_before(store):
+    store_records(store)
+    rows(store, "UPDATE post SET imported_at = now() - interval '8 days' WHERE source_id ~ 'Jan'")
+    with store.engine.connect() as connection:
+        assert nights.yields(connection) == [Yield("instagram", 2, 1, 2, 2)]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "topics"),
+    [
+        ([0, 40, 90, 150], ["waiting", "to review"]),
+        ([0, 10, 20, 30], ["waiting"]),
+        ([1, 2, 3, 4], []),
+        ([40, 90, 150], []),
+        ([900, 950, 700, 800], []),
+    ],
+)
+def test_a_backlog_warns_after_three_nights_of_growth(sizes, topics):
+    history = [Night(size, size, 0) for size in sizes]
+    assert [concern.topic for concern in check.growing_backlogs(history)] == topics
+
+
+@pytest.mark.parametrize(
+    ("counts", "warns"), [([100, 70], True), ([100, 95], False), ([5, 0], False), ([100], False)]
+)
+def test_a_sudden_loss_of_occurrences_warns(counts, warns):
+    assert bool(list(check.lost_occurrences([Night(0, 0, n) for n in counts]))) == warns
+
+
+@pytest.mark.parametrize(
+    ("recent", "accepted", "warns"),
+    [(100, 0, True), (100, 60, True), (100, 14, False), (100, 30, False), (10, 10, False)],
+)
+def test_only_a_large_and_unlikely_change_from_a_fifth_accepted_warns(recent, accepted, warns):
+    assert bool(check.changed_share(Yield("instagram", recent, accepted, 1000, 200))) == warns
+
+
+@given(st.integers(0, 500), st.integers(0, 500), st.integers(0, 50))
+def test_an_unchanged_share_never_warns(accepted, others, times):
+    posts = accepted + others
+    assert not check.changed_share(Yield("sheet", posts, accepted, posts * times, accepted * times))
+
+
+def test_a_failed_run_sends_one_alert_that_quotes_no_unexpected_error(alerts):
+    settings = load_settings()
+    for task in ("enrich", "load"):
+        note_failure(settings, "night 1", task, OutageError("The disk\nis full."))
+    note_failure(settings, "night 1", "score", KeyError("a private caption"))
+    report_failure(settings, "night 1")
+    report_failure(settings, "night 2")
+
+    (title, body), (_, unexplained) = alerts
+    assert title == "Failed: night 1"
+    assert "enrich, load: The disk is full." in body
+    assert "score: KeyError" in body
+    assert "caption" not in body
+    assert "ran out of time or was stopped" in unexplained

@@ -1,0 +1,64 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from physalia_etl.service import launcher
+from physalia_etl.store.cluster import Cluster
+from physalia_etl.store.database import connect
+from physalia_etl.store.programs import program_folder
+from tests.service.compose import ROOT, make_secrets, services
+
+
+def test_containers_run_the_commands_that_the_launcher_runs():
+    commands = {name: tuple(service.get("command", ())) for name, service in services().items()}
+    assert commands["api-server"] == ("airflow", *launcher.API_SERVER)
+    assert commands["scheduler"] == ("airflow", *launcher.SCHEDULER)
+    assert commands["dag-processor"] == ("airflow", *launcher.DAG_PROCESSOR)
+
+
+def test_every_lasting_container_has_a_health_check_and_is_published_on_loopback_only():
+    for name, service in services().items():
+        assert name == "secrets" or service["healthcheck"]["test"], name
+        assert all(port.startswith("127.0.0.1:") for port in service.get("ports", ())), name
+
+
+def test_passwords_are_generated_once_and_differ(tmp_path):
+    first = make_secrets(tmp_path)
+    passwords = {first[name] for name in ("postgres", "physalia", "redis")}
+    assert [len(password) for password in passwords] == [48, 48, 48]
+    assert first["pgpass"].endswith(f":{first['physalia']}")
+    assert (tmp_path / "pgpass").stat().st_mode & 0o777 == 0o600
+    assert make_secrets(tmp_path) == first
+
+
+def test_the_first_start_makes_a_database_that_the_password_file_opens(tmp_path, home, monkeypatch):
+    (secrets := tmp_path / "secrets").mkdir()
+    make_secrets(secrets)
+    url = Cluster(home).database("postgres")
+    server = {"PGHOST": url.host, "PGPORT": str(url.port), "PGPASSWORD": url.password}
+    variables = server | {
+        "PATH": f"{program_folder()}:{os.defpath}",
+        "PHYSALIA_PASSWORD_FILE": str(secrets / "physalia"),
+    }
+    drop = ["psql", "-X", "--username", "postgres", "-c", "DROP ROLE physalia"]
+    subprocess.run(drop, env=variables, check=True)
+
+    subprocess.run([ROOT / "deploy" / "create-database.sh"], env=variables, check=True)
+
+    monkeypatch.setenv("PGPASSFILE", str(secrets / "pgpass"))
+    engine = connect(url._replace(password=None, database="physalia"))
+    with engine.connect() as connection:
+        assert connection.exec_driver_sql("SHOW is_superuser").scalar() == "off"
+    engine.dispose()
+
+
+@pytest.mark.skipif(not shutil.which("docker-compose"), reason="docker-compose is not installed")
+@pytest.mark.parametrize("profiles", ["", "celery"])
+def test_compose_accepts_the_file_and_the_profile_chooses_the_executor(profiles):
+    variables = os.environ | {"COMPOSE_PROFILES": profiles}
+    config = subprocess.check_output(
+        ["docker-compose", "config"], cwd=ROOT, env=variables, text=True
+    )
+    assert ("CeleryExecutor" in config) == ("\n  worker:" in config) == bool(profiles)

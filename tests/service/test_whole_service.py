@@ -1,0 +1,163 @@
+"""`physalia-etl airflow` as its users meet it: a real scheduler, Postgres and browser."""
+
+# ruff: noqa: F811
+import io
+import shutil
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from physalia_etl.review.access import link, token
+from physalia_etl.service.environment import AirflowHome
+from physalia_etl.settings import load_settings
+from physalia_etl.store.cluster import Cluster
+from physalia_etl.store.database import open_store
+from scripts.sample import ARACAJU, CASCAIS, UBATUBA, draw_picture
+from tests.driving import answer, command, outcomes, rows
+from tests.servers.loopback import log_in, sources  # noqa: F401
+from tests.servers.messages import LOGGED_OUT
+from tests.service.receiver import alerts  # noqa: F401
+from tests.service.serving import Api, free_ports, service, wait_for
+
+pytestmark = pytest.mark.slow
+
+OCCURRENCES = "SELECT occurrence_id, municipality FROM occurrence ORDER BY municipality"
+PATIENCE_MS = 120_000
+
+
+def publish(instagram, code, tag, place, seed, hours_ago):
+    picture = io.BytesIO()
+    draw_picture(seed, 320).save(picture, "JPEG")
+    location = {"pk": seed, "name": place[0], "lat": place[1], "lng": place[2]}
+    caption = f"Olha quem apareceu na areia #{tag}"
+    instagram.post(
+        code,
+        tag,
+        caption=caption,
+        hours_ago=hours_ago,
+        location=location,
+        pictures=[picture.getvalue()],
+    )
+
+
+@pytest.fixture
+def page():
+    with sync_playwright() as playwright:
+        chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+        opened = playwright.chromium.launch(executable_path=chromium).new_page()
+        opened.set_default_timeout(PATIENCE_MS)
+        outside = []
+        opened.route(
+            lambda url: not url.startswith("http://127.0.0.1:"),
+            lambda route: (outside.append(route.request.url), route.abort()),
+        )
+        yield opened
+        assert outside == []
+
+
+def sign_in(page, airflow):
+    page.goto(airflow.url)
+    page.fill("#username", "admin")
+    page.fill("#password", airflow.password_file.read_text().strip())
+    page.keyboard.press("Enter")
+    review = page.get_by_role("link", name="Review", exact=True)
+    expect(review).to_have_attribute("href", link(airflow.settings), timeout=PATIENCE_MS)
+
+
+def trigger(page, airflow, dag_id, **form):
+    page.goto(f"{airflow.url}/dags/{dag_id}")
+    page.get_by_role("button", name="Trigger Dag").click()
+    for name, value in form.items():
+        page.fill(f"#element_{name}", value)
+        page.locator(f"#element_{name}").blur()
+    with page.expect_response(lambda reply: reply.request.method == "POST") as posted:
+        page.get_by_role("dialog").get_by_role("button", name="Trigger", exact=True).click()
+    assert posted.value.ok, posted.value.text()
+    page.goto("about:blank")
+
+
+def check_closed_to_strangers(launcher, airflow):
+    secret = token(airflow.settings)
+    assert secret not in launcher.said
+    assert airflow.password_file.read_text().strip() not in launcher.said
+    with httpx.Client(base_url=airflow.url, trust_env=False, timeout=120) as stranger:
+        for path in ("/", "/auth/login/", "/ui/config", "/api/v2/plugins"):
+            assert secret not in stranger.get(path).text
+        assert stranger.get("/api/v2/plugins").status_code == 401
+        guess = {"username": "admin", "password": "admin"}
+        assert stranger.post("/auth/token", json=guess).status_code == 401
+    listening = set()
+    for process in psutil.Process(launcher.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found = process.net_connections()
+            listening |= {tuple(one.laddr) for one in found if one.status == psutil.CONN_LISTEN}
+    ports = (airflow.settings.airflow_port, airflow.settings.review_port)
+    assert listening == {("127.0.0.1", port) for port in ports}
+
+
+def test_a_night_a_rerun_a_cleared_task_and_a_backfill_all_keep_the_same_ids(
+    home, sources, alerts, page, monkeypatch
+):
+    for name, port in zip(("AIRFLOW", "REVIEW"), free_ports(2), strict=True):
+        monkeypatch.setenv(f"PHYSALIA_{name}_PORT", str(port))
+    monkeypatch.setenv("PHYSALIA_INSTAGRAM__HASHTAGS", '["caravelaportuguesa", "aguaviva"]')
+    log_in(home)
+    publish(sources.instagram, "Ubatuba", "caravelaportuguesa", UBATUBA, 1, hours_ago=50)
+    publish(sources.instagram, "Aracaju", "aguaviva", ARACAJU, 2, hours_ago=30)
+    publish(sources.instagram, "Cascais", "caravelaportuguesa", CASCAIS, 3, hours_ago=20)
+    publish(sources.instagram, "Repost", "aguaviva", ARACAJU, 1, hours_ago=10)
+    airflow, today = AirflowHome(load_settings()), datetime.now(UTC).date()
+
+    with service() as launcher, Api() as api:
+        store = open_store()
+        check_closed_to_strangers(launcher, airflow)
+        sign_in(page, airflow)
+        assert page.request.get(link(airflow.settings)).ok
+
+        trigger(page, airflow, "physalia_nightly")
+        first = api.finished_runs("physalia_nightly", 1)[0]
+        assert first["state"] == "success"
+        decided = outcomes(store)
+        assert (decided["Cascais"], decided["Repost"]) == ("rejected foreign", "duplicate repost")
+        assert rows(store, "SELECT count(picture_score) FROM post_outcome") == [(2,)]
+
+        # The pictures are drawings. An invented reviewer overrules the models, and a task that is
+        # cleared picks that up.
+        for shortcode in ("Ubatuba", "Aracaju"):
+            answer(store, shortcode)
+        clearing = {"dag_run_id": first["dag_run_id"], "only_failed": False, "dry_run": False}
+        cleared = {"task_ids": ["enrich"], "include_downstream": True, **clearing}
+        api.call("POST", "/dags/physalia_nightly/clearTaskInstances", **cleared)
+        assert api.finished_runs("physalia_nightly", 1)[0]["state"] == "success"
+        loaded = rows(store, OCCURRENCES)
+        assert [municipality for _, municipality in loaded] == ["Aracaju", "Ubatuba"]
+
+        rows(store, "DELETE FROM occurrence")
+        days = {"since": str(today - timedelta(days=5)), "until": str(today)}
+        trigger(
+            page, airflow, "physalia_reprocess", **days, hashtags="aguaviva\nCaravelaPortuguesa"
+        )
+        (rerun,) = api.finished_runs("physalia_reprocess", 1)
+        assert rerun["state"] == "success"
+        assert days.items() <= rerun["conf"].items()
+        assert rows(store, OCCURRENCES) == loaded
+        assert command("doctor").stdout.count("FAILED") == 0
+
+        # The login is lost during the backfill, which still ends with the same records.
+        sources.script("listing", LOGGED_OUT)
+        night = f"{today - timedelta(days=3)}T06:00:00Z"
+        api.call("POST", "/backfills", dag_id="physalia_nightly", from_date=night, to_date=night)
+        runs = api.finished_runs("physalia_nightly", 2)
+        assert ("backfill", "failed") in [(run["run_type"], run["state"]) for run in runs]
+        assert rows(store, OCCURRENCES) == loaded
+        wait_for(lambda: any("cookies import" in body for _, body in alerts), "the alert", 120)
+        store.engine.dispose()
+        started = psutil.Process(launcher.pid).children(recursive=True)
+
+    assert launcher.returncode == 0
+    assert [one for one in started if one.is_running() and one.status() != "zombie"] == []
+    assert not Cluster(home).stop()
