@@ -20,6 +20,16 @@ class MissingModelError(OutageError):
     """A pretrained network is neither on this machine nor to be downloaded."""
 
 
+class DamagedModelError(MissingModelError):
+    def __init__(self, model: Pretrained, folder: Path, cause: object) -> None:
+        # In the hub's cache, a snapshot only links to files that are kept two folders above.
+        copy = folder.parents[1] if folder.parent.name == "snapshots" else folder
+        super().__init__(
+            f"The copy of {model.name} in {copy} is damaged ({cause}). Delete that folder, then "
+            "run `python -m physalia_etl.classify.base_models`."
+        )
+
+
 def find(model: Pretrained, settings: ModelSettings) -> Path | None:
     """The folder that holds the model, if one does. Opens no connection."""
     if settings.folder:
@@ -52,9 +62,13 @@ def has_second_look(bundle: Bundle, model_settings: ModelSettings) -> bool:
     try:
         resolve(bundle.manifest.second_look.encoder.base, model_settings)
     except MissingModelError as error:
-        log.warning("%s Until then, pictures that may be the animal go to review.", error)
+        warn_of_no_second_look(error)
         return False
     return True
+
+
+def warn_of_no_second_look(error: MissingModelError) -> None:
+    log.warning("%s Until then, pictures that may be the animal go to review.", error)
 
 
 def _download(model: Pretrained) -> Path:
@@ -80,8 +94,10 @@ def main() -> None:
         print("The pretrained networks are here already.")
         return
     print(f"Pretrained networks to get: {sum(model.size_mb for model in missing):,} MB.")
-    resolve(bundle.manifest.caption.encoder.base, settings)
-    resolve(bundle.manifest.picture.encoder.base, settings)
+    second_look = bundle.manifest.second_look
+    for model in missing:
+        if not second_look or model != second_look.encoder.base:
+            resolve(model, settings)
     has_second_look(bundle, settings)
 
 

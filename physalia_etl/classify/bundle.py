@@ -36,7 +36,8 @@ class Bundle:
     @classmethod
     def open(cls, folder: Path) -> Self:
         try:
-            return cls(folder, Manifest.model_validate_json((folder / MANIFEST_FILE).read_bytes()))
+            text = (folder / MANIFEST_FILE).read_bytes()
+            return cls(folder, Manifest.model_validate_json(text, context=folder))
         except OSError as error:
             raise BadBundleError(folder, error) from None
         except ValidationError as error:
@@ -77,3 +78,8 @@ class Bundle:
             return load_file(self.folder / HEADS_FILE)
         except (OSError, SafetensorError) as error:
             raise BadBundleError(self.folder, error) from None
+
+    def tensor(self, name: str) -> "Vector":
+        if name not in self.tensors:
+            raise BadBundleError(self.folder, f"{HEADS_FILE} lacks '{name}'")
+        return self.tensors[name]

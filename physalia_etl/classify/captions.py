@@ -17,14 +17,22 @@ _HASHTAG_RUN = re.compile(r"(?:#[\w-]*[\s.,;]*){3,}|(?:#[\w-]*[\s.,;]*){1,2}$")
 _REPEATED_MARKS = re.compile(r"([.,;:!?-])[\s.,;:!?-]*[.,;:!?-]")
 
 
+def clipped(caption: str) -> str:
+    if len(caption) <= MAX_CHARACTERS:
+        return caption
+    return f"{caption[: MAX_CHARACTERS // 2]} {caption[-MAX_CHARACTERS // 2 :]}"
+
+
+def in_plain_letters(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(_SMALL_CAPITALS)
+
+
 def prose(caption: str) -> str:
     """What the author wrote in sentences, in plain letters.
 
     Emojis, links, mentions and lists of hashtags go: sightings and lessons carry the same ones.
     """
-    if len(caption) > MAX_CHARACTERS:
-        caption = f"{caption[: MAX_CHARACTERS // 2]} {caption[-MAX_CHARACTERS // 2 :]}"
-    text = unicodedata.normalize("NFKC", caption).translate(_SMALL_CAPITALS)
+    text = in_plain_letters(clipped(caption))
     text = " ".join(_NOT_TEXT.sub(" ", _LINK_OR_MENTION.sub(" ", text)).split())
     text = _REPEATED_MARKS.sub(r"\1", _HASHTAG_RUN.sub(" ", text).replace("#", ""))
     if not any(character.isalpha() for character in text):
@@ -33,10 +41,16 @@ def prose(caption: str) -> str:
     return " ".join(w.capitalize() if w.isupper() else w for w in text.lstrip(" .,;:-").split())
 
 
-def token_ids(text: str, tokenizer: Tokenizer, max_tokens: int) -> NDArray[np.int64]:
+def token_ids(
+    text: str, tokenizer: Tokenizer, max_tokens: int, second_segment: str = ""
+) -> NDArray[np.int64]:
     """A long text keeps both ends, since what was seen is often told after a lesson."""
     ids = tokenizer.encode(text).ids
+    second = (
+        tokenizer.encode(second_segment).ids[1:][-(max_tokens // 2) :] if second_segment else []
+    )
+    max_tokens -= len(second)
     if len(ids) > max_tokens:
         tail = max_tokens // 2
         ids = ids[: max_tokens - tail] + ids[-tail:]
-    return np.array(ids, np.int64)
+    return np.array(ids + second, np.int64)

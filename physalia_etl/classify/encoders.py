@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+import numpy as np
 from tokenizers import Tokenizer
 
 from physalia_etl.classify import base_models, networks
-from physalia_etl.classify.captions import prose, token_ids
+from physalia_etl.classify.captions import token_ids
 from physalia_etl.classify.features import FeatureCache, Vector, caption_key, fetch_or_compute
 from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec
+from physalia_etl.classify.normalisations import normalise
+from physalia_etl.classify.spot import SPOT_METHOD
 from physalia_etl.classify.views import Views, pixel_values
 from physalia_etl.settings import ModelSettings
 
@@ -26,17 +29,25 @@ class CaptionEncoder:
     @cached_property
     def _tokenizer(self) -> Tokenizer:
         folder = base_models.resolve(self.spec.base, self._settings)
-        return Tokenizer.from_file(str(folder / "tokenizer.json"))
+        try:
+            return Tokenizer.from_file(str(folder / "tokenizer.json"))
+        except Exception as error:  # The library raises nothing narrower.
+            raise base_models.DamagedModelError(self.spec.base, folder, error) from error
 
-    def encode(self, captions: Sequence[str]) -> list[Vector]:
+    def network_input(self, caption: str, words: str = "") -> networks.NetworkInput:
+        text = normalise(caption, self.spec.normalisation)
+        return token_ids(text, self._tokenizer, self.spec.max_tokens, words)
+
+    def encode(self, captions: Sequence[str], words: str = "") -> list[Vector]:
+        """`words` are the second segment. Features stay under the caption's key, for `forget`."""
+        name = f"{self.spec.name}+{caption_key(words)[:12]}" if words else self.spec.name
         keys = [caption_key(caption) for caption in captions]
         by_key = dict(zip(keys, captions, strict=True))
 
         def compute(missing: list[str]) -> Iterable[Vector]:
-            texts = (prose(by_key[key]) for key in missing)
-            return self._network(token_ids(t, self._tokenizer, self.spec.max_tokens) for t in texts)
+            return self._network(self.network_input(by_key[key], words) for key in missing)
 
-        features = fetch_or_compute(self._cache, self.spec.name, keys, compute)
+        features = fetch_or_compute(self._cache, name, keys, compute)
         return [features[key] for key in keys]
 
 
@@ -57,3 +68,15 @@ class PictureEncoder:
             return self._network(pixel_values(pictures[key].whole, self.spec) for key in missing)
 
         return fetch_or_compute(self._cache, self.spec.name, pictures, compute)
+
+    def encode_spots(self, pictures: Mapping[str, Views]) -> dict[str, Vector]:
+        """The features of each picture's spot, for those that have one."""
+
+        def compute(missing: list[str]) -> Iterable[Vector]:
+            spots = {key: spot for key in missing if (spot := pictures[key].spot)}
+            inputs = (pixel_values(spot, self.spec) for spot in spots.values())
+            found = dict(zip(spots, self._network(inputs), strict=True)) if spots else {}
+            return [found.get(key, np.empty(0, np.float32)) for key in missing]
+
+        stored = fetch_or_compute(self._cache, f"{self.spec.name}-{SPOT_METHOD}", pictures, compute)
+        return {key: features for key, features in stored.items() if features.size}

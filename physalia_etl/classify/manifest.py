@@ -1,14 +1,26 @@
 """What a bundle says about itself: its networks, heads, fusion, thresholds and origin."""
 
 import hashlib
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from physalia_etl.evidence import MediaClass
 
 Probability = Annotated[float, Field(ge=0, le=1)]
 FusionRule = Literal["product", "sum", "average", "max", "min"]
+NormalisationStep = Literal[
+    "decorative-letters",
+    "urls",
+    "mentions",
+    "hashtags",
+    "emojis",
+    "numbers",
+    "stop-words",
+    "stemming",
+]
+Normalisation = Literal["prose"] | tuple[NormalisationStep, ...]
 
 
 class Record(BaseModel):
@@ -24,23 +36,51 @@ class Pretrained(Record):
     size_mb: int
 
 
+class Tuned(Record):
+    """Weights that replace some of a pretrained network's. They lie beside the manifest."""
+
+    sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
+    folder: Path = Field(default=Path(), exclude=True, validate_default=True)
+
+    @field_validator("folder")
+    @classmethod
+    def _beside_the_manifest(cls, folder: Path, info: ValidationInfo) -> Path:
+        return info.context or folder
+
+    @property
+    def file(self) -> Path:
+        return self.folder / f"tuned-{self.sha256[:16]}.safetensors"
+
+
 class EncoderSpec(Record):
     base: Pretrained
+    tuned: Tuned | None = None
 
     @property
     def name(self) -> str:
         """Changes whenever the features would: network, revision or preprocessing."""
-        digest = hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+        digest = hashlib.sha256(self.model_dump_json(exclude_none=True).encode()).hexdigest()
         return f"{self.base.name}@{digest[:12]}"
 
 
 class CaptionEncoderSpec(EncoderSpec):
-    """The mean, over the tokens, of the output of BERT's first `layers` layers."""
+    """The mean, over the tokens, of the output of BERT's first `layers` layers.
+
+    With a `second_segment`, the post's best picture is put in words after the caption.
+    """
 
     kind: Literal["bert"] = "bert"
-    normalisation: Literal["prose"] = "prose"
+    normalisation: Normalisation = "prose"
     max_tokens: int = Field(ge=8, le=512)
     layers: int = Field(ge=1)
+    second_segment: Literal["picture"] | None = None
+
+
+class WordCountSpec(Record):
+    """TF-IDF, of unit length."""
+
+    kind: Literal["tfidf"] = "tfidf"
+    normalisation: Normalisation
 
 
 class PictureEncoderSpec(EncoderSpec):
@@ -61,16 +101,20 @@ class Label(Record):
 
 
 class HeadSpec(Record):
-    """A softmax over `labels`, whose score's log-odds are then multiplied and shifted."""
+    """A softmax over `labels`, whose score's log-odds are then multiplied and shifted.
+
+    Each of the `hidden_layers` before it is linear, and followed by a ReLU.
+    """
 
     kind: Literal["linear"] = "linear"
     labels: tuple[Label, ...]
+    hidden_layers: int = Field(default=0, ge=0)
     slope: float = Field(default=1, gt=0)
     shift: float = 0
 
 
 class CaptionModel(Record):
-    encoder: CaptionEncoderSpec
+    encoder: CaptionEncoderSpec | WordCountSpec
     head: HeadSpec
 
 
@@ -83,10 +127,14 @@ class SecondLook(PictureModel):
     """A comparison with descriptions, for each picture whose first score reaches `gate`.
 
     `head` asks what the picture shows, and `medium` whether it is a photograph of the real thing.
+    A crop around a small spot gets a look too if its first score reaches `spot_gate`. It is a
+    second chance to be wrong, so it loses `spot_penalty` in log-odds.
     """
 
     medium: HeadSpec
     gate: Probability
+    spot_gate: Probability
+    spot_penalty: float = Field(ge=0)
 
 
 class Fusion(Record):
@@ -113,12 +161,22 @@ class TrainingData(Record):
     labelled_by: str
 
 
+AddedHead = Literal["caption_correction", "picture_correction", "early_fusion", "media"]
+
+
 class Manifest(Record):
+    """Training may give `added_heads`.
+
+    A correction reads a part's features and score, and replaces the score. `early_fusion` reads
+    both parts' features, and replaces the fusion rule. `media` gives a picture its class.
+    """
+
     format_version: Literal[1] = 1
     name: str
     caption: CaptionModel
     picture: PictureModel
     second_look: SecondLook | None = None
+    added_heads: dict[AddedHead, HeadSpec] = {}
     fusion: Fusion
     thresholds: Thresholds
     metrics: dict[str, float] = {}
@@ -127,4 +185,5 @@ class Manifest(Record):
     @property
     def base_models(self) -> list[Pretrained]:
         parts = (self.caption, self.picture, self.second_look)
-        return [part.encoder.base for part in parts if part]
+        encoders = [part.encoder for part in parts if part]
+        return [encoder.base for encoder in encoders if isinstance(encoder, EncoderSpec)]

@@ -1,22 +1,28 @@
 """Scoring posts with a bundle."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
+import numpy as np
+
+from physalia_etl.classify.adapted_looks import AdaptedLooks
 from physalia_etl.classify.bundle import Bundle
-from physalia_etl.classify.encoders import CaptionEncoder
-from physalia_etl.classify.features import FeatureCache
+from physalia_etl.classify.caption_scores import CaptionScorer
+from physalia_etl.classify.features import FeatureCache, Vector
 from physalia_etl.classify.fusion import fuse, post_verdict
 from physalia_etl.classify.heads import LinearHead
-from physalia_etl.classify.looks import PictureScore, PictureScorer
+from physalia_etl.classify.looks import PictureScore
 from physalia_etl.classify.views import Views
 from physalia_etl.evidence import Score, Verdict
 from physalia_etl.pictures import MAX_PICTURE_BYTES, UnreadablePictureError
 from physalia_etl.settings import ModelSettings
 
 PICTURES_IN_MEMORY = 128
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,49 +43,60 @@ class Scorer:
         self, bundle: Bundle, model_settings: ModelSettings, cache: FeatureCache | None = None
     ) -> None:
         self.bundle = bundle
-        caption = bundle.manifest.caption
-        self._caption_encoder = CaptionEncoder(caption.encoder, model_settings, cache)
-        self._caption_head = LinearHead.of(bundle, "caption", caption.head)
-        self._pictures = PictureScorer(bundle, model_settings, cache)
+        self.captions = CaptionScorer(bundle, model_settings, cache)
+        self.looks = AdaptedLooks(bundle, model_settings, cache)
+        self._early_fusion = LinearHead.if_any(bundle, "early_fusion")
 
-    def score_posts(self, subjects: Sequence[Subject]) -> list[Score]:
-        pictures = self.score_pictures(pair for subject in subjects for pair in subject.pictures)
+    def score_posts(self, subjects: Sequence[Subject], every_caption: bool = False) -> list[Score]:
+        """A caption that cannot change the verdict is read only with `every_caption`."""
+        files = dict(pair for subject in subjects for pair in subject.pictures)
+        pictures = self.score_pictures(files.items())
         albums = [{key: pictures[key] for key, _ in subject.pictures} for subject in subjects]
         wanted = {
             index: subjects[index].caption or ""
             for index, album in enumerate(albums)
-            if not album or any(score.verdict is not Verdict.NO for score in album.values())
+            if every_caption
+            or not album
+            or any(s.verdict is not Verdict.NO for s in album.values())
         }
-        captions = dict(zip(wanted, self.score_captions(list(wanted.values())), strict=True))
-        return [self._conclude(captions.get(index), album) for index, album in enumerate(albums)]
+        best = {index: best_picture(albums[index]) for index in wanted if albums[index]}
+        words: dict[str, str] = {}
+        if self.captions.has_second_segment:
+            seen = {key: files[key] for key in best.values() if not pictures[key].lacks_second_look}
+            words = look_at(seen, self.looks.describe)
+        pairs = [(caption, words.get(best.get(i, ""), "")) for i, caption in wanted.items()]
+        features = dict(zip(wanted, self.captions.encode(pairs), strict=True))
+        joint = {}
+        if head := self._early_fusion:
+            shown = look_at({key: files[key] for key in best.values()}, self.looks.encoder.encode)
+            joint = {i: head.read(joined(features[i], shown[best[i]])).score for i in best}
+        captions = {index: self.captions.score(features[index]) for index in features}
+        return [self._conclude(captions.get(i), a, joint.get(i)) for i, a in enumerate(albums)]
 
     def score_pictures(self, pictures: Iterable[tuple[str, Path]]) -> dict[str, PictureScore]:
         """Each picture's own score, by SHA-256."""
-        files = list(dict(pictures).items())
-        scores: dict[str, PictureScore] = {}
-        for start in range(0, len(files), PICTURES_IN_MEMORY):
-            part = files[start : start + PICTURES_IN_MEMORY]
-            scores |= self._pictures.score({key: Views(file) for key, file in part})
-        return scores
+        return look_at(dict(pictures), self.looks.score)
 
     def score_file(self, file: Path) -> PictureScore:
         """The score of a picture that a user names."""
         return self.score_pictures([(_picture_key(file), file)]).popitem()[1]
 
     def score_captions(self, captions: Sequence[str]) -> list[float]:
-        return [self._caption_head.read(f).score for f in self._caption_encoder.encode(captions)]
+        return [self.captions.score(f) for f in self.captions.encode([(c, "") for c in captions])]
 
-    def _conclude(self, caption: float | None, album: dict[str, PictureScore]) -> Score:
+    def _conclude(
+        self, caption: float | None, album: dict[str, PictureScore], joint: float | None
+    ) -> Score:
         manifest = self.bundle.manifest
         suggests = caption is not None and caption >= manifest.thresholds.caption_sighting
         if not album:
             verdict = Verdict.UNSURE if suggests else Verdict.NO
             return Score(verdict, caption_score=caption, caption_suggests_sighting=suggests)
-        best = max(album, key=lambda k: (album[k].lacks_second_look, album[k].probability, k))
+        best = best_picture(album)
         picture = album[best]
         verdict, fused = picture.verdict, None
         if caption is not None:
-            fused = fuse(caption, picture.probability, manifest.fusion)
+            fused = fuse(caption, picture.probability, manifest.fusion) if joint is None else joint
             if not picture.lacks_second_look:
                 verdict = post_verdict(fused, caption, picture.probability, manifest.thresholds)
         return Score(
@@ -92,6 +109,26 @@ class Scorer:
             caption_suggests_sighting=suggests,
             lacks_second_look=picture.lacks_second_look,
         )
+
+
+def best_picture(album: Mapping[str, PictureScore]) -> str:
+    return max(album, key=lambda key: (album[key].lacks_second_look, album[key].probability, key))
+
+
+def joined(caption: Vector, picture: Vector) -> Vector:
+    """What an early fusion reads."""
+    return np.concatenate([caption, picture])
+
+
+def look_at(
+    files: Mapping[str, Path], look: Callable[[Mapping[str, Views]], dict[str, T]]
+) -> dict[str, T]:
+    """What `look` finds in each picture, with only so many decoded at a time."""
+    pairs = list(files.items())
+    found: dict[str, T] = {}
+    for start in range(0, len(pairs), PICTURES_IN_MEMORY):
+        found |= look({key: Views(file) for key, file in pairs[start : start + PICTURES_IN_MEMORY]})
+    return found
 
 
 def _picture_key(file: Path) -> str:

@@ -1,20 +1,18 @@
 """The second look: SigLIP 2 compares a picture with descriptions that the bundle holds."""
 
-import logging
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
-from physalia_etl.classify.base_models import MissingModelError
+from physalia_etl.classify.base_models import MissingModelError, warn_of_no_second_look
 from physalia_etl.classify.bundle import Bundle
 from physalia_etl.classify.encoders import PictureEncoder
 from physalia_etl.classify.features import FeatureCache, Vector
+from physalia_etl.classify.fusion import log_odds, probability
 from physalia_etl.classify.heads import LinearHead, Reading
 from physalia_etl.classify.manifest import SecondLook
 from physalia_etl.classify.views import Views
 from physalia_etl.evidence import MediaClass
 from physalia_etl.settings import ModelSettings
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +25,10 @@ class Comparison:
     @property
     def score(self) -> float:
         return self.subject.score * self.medium.score
+
+    def within(self, whole: "Comparison") -> "Comparison":
+        """This crop in its setting: a tattoo or a painting stays one when seen from close by."""
+        return Comparison(self.subject, min(self.medium, whole.medium, key=lambda r: r.score))
 
     def media_class(self, is_animal: bool) -> MediaClass:
         if is_animal:
@@ -42,22 +44,35 @@ class SecondLooker:
     def __init__(
         self, bundle: Bundle, plan: SecondLook, settings: ModelSettings, cache: FeatureCache | None
     ) -> None:
-        self.gate = plan.gate
+        self.plan = plan
         self._encoder = PictureEncoder(plan.encoder, settings, cache)
         self._subject = LinearHead.of(bundle, "second_look", plan.head)
         self._medium = LinearHead.of(bundle, "medium", plan.medium)
         self._is_missing = False
 
-    def compare(self, features: Vector) -> Comparison:
-        return Comparison(self._subject.read(features), self._medium.read(features))
-
     def at(self, pictures: Mapping[str, Views]) -> dict[str, Comparison]:
         """Nothing, if the network is needed and cannot be had."""
-        if self._is_missing:
-            return {}
+        return self._compare(self._encoder.encode, pictures)
+
+    def at_spots(self, pictures: Mapping[str, Views]) -> dict[str, Comparison]:
+        def doubted(subject: Reading) -> Reading:
+            odds = log_odds(subject.score) - self.plan.spot_penalty
+            return replace(subject, score=probability(odds))
+
+        spots = self._compare(self._encoder.encode_spots, pictures)
+        return {key: Comparison(doubted(spot.subject), spot.medium) for key, spot in spots.items()}
+
+    def _compare(
+        self,
+        encode: Callable[[Mapping[str, Views]], dict[str, Vector]],
+        pictures: Mapping[str, Views],
+    ) -> dict[str, Comparison]:
         try:
-            return {key: self.compare(f) for key, f in self._encoder.encode(pictures).items()}
+            features = {} if self._is_missing else encode(pictures)
         except MissingModelError as error:
-            log.warning("%s Until then, pictures that may be the animal go to review.", error)
-            self._is_missing = True
-            return {}
+            warn_of_no_second_look(error)
+            self._is_missing, features = True, {}
+        return {
+            key: Comparison(self._subject.read(vector), self._medium.read(vector))
+            for key, vector in features.items()
+        }

@@ -6,8 +6,10 @@ from pathlib import Path
 import torch
 import transformers
 from safetensors import SafetensorError
+from safetensors.torch import load_file
 
-from physalia_etl.classify.base_models import MissingModelError
+from physalia_etl.classify.base_models import DamagedModelError
+from physalia_etl.classify.bundle import BadBundleError
 from physalia_etl.classify.features import Vector
 from physalia_etl.classify.manifest import CaptionEncoderSpec
 from physalia_etl.classify.networks import NetworkInput, NetworkSpec
@@ -17,13 +19,21 @@ ARCHITECTURES = {"bert": "BertModel", "resnet": "ResNetModel", "siglip": "Siglip
 
 
 class CaptionFeatures(torch.nn.Module):
-    def __init__(self, bert: torch.nn.Module) -> None:
+    def __init__(self, bert: torch.nn.Module, has_segments: bool) -> None:
         super().__init__()
-        self.bert = bert
+        self.bert, self.has_segments = bert, has_segments
 
-    def forward(self, token_ids: torch.Tensor) -> torch.Tensor:
-        tokens: torch.Tensor = self.bert(input_ids=token_ids).last_hidden_state
-        return tokens.mean(1)
+    def forward(self, token_ids: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+        """`mask` marks the real tokens of a padded batch."""
+        real = torch.ones_like(token_ids) if mask is None else mask
+        lengths, segments = real.sum(1, keepdim=True), None
+        if self.has_segments:
+            # Every input ends in the separator, and the second segment follows its first use.
+            is_separator = (token_ids == token_ids.gather(1, lengths - 1)).long()
+            segments = (is_separator.cumsum(1) - is_separator).clamp(max=1)
+        output = self.bert(input_ids=token_ids, attention_mask=mask, token_type_ids=segments)
+        tokens: torch.Tensor = output.last_hidden_state
+        return tokens.mean(1) if mask is None else (tokens * mask[..., None]).sum(1) / lengths
 
 
 class PictureFeatures(torch.nn.Module):
@@ -37,17 +47,26 @@ class PictureFeatures(torch.nn.Module):
 
 
 def build_module(spec: NetworkSpec, folder: Path) -> torch.nn.Module:
+    module: torch.nn.Module
     if isinstance(spec, CaptionEncoderSpec):
         bert = _pretrained(spec, folder, num_hidden_layers=spec.layers, add_pooling_layer=False)
-        return CaptionFeatures(bert).eval()
-    return PictureFeatures(_pretrained(spec, folder)).eval()
+        module = CaptionFeatures(bert, has_segments=spec.second_segment is not None)
+    else:
+        module = PictureFeatures(_pretrained(spec, folder))
+    if spec.tuned:
+        try:
+            strays = module.load_state_dict(load_file(spec.tuned.file), strict=False)
+        except (OSError, RuntimeError, SafetensorError) as error:
+            raise BadBundleError(spec.tuned.folder, error) from None
+        if strays.unexpected_keys:
+            raise BadBundleError(spec.tuned.folder, f"its weights do not fit {spec.base.name}")
+    return module.eval()
 
 
 def _pretrained(spec: NetworkSpec, folder: Path, **options: int) -> torch.nn.Module:
     # Leaving out a text tower or a classification layer is meant, and needs no report.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    remedy = "Delete that folder, then run `python -m physalia_etl.classify.base_models`."
     try:
         module: torch.nn.Module
         module, report = getattr(transformers, ARCHITECTURES[spec.kind]).from_pretrained(
@@ -59,11 +78,9 @@ def _pretrained(spec: NetworkSpec, folder: Path, **options: int) -> torch.nn.Mod
             **options,
         )
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        raise MissingModelError(
-            f"The copy of {spec.base.name} in {folder} is damaged ({error}). {remedy}"
-        ) from error
+        raise DamagedModelError(spec.base, folder, error) from error
     if report["missing_keys"]:
-        raise MissingModelError(f"{folder} holds another model than {spec.base.name}. {remedy}")
+        raise DamagedModelError(spec.base, folder, "it lacks some of the weights")
     return module
 
 

@@ -8,9 +8,12 @@ from PIL import Image
 
 from physalia_etl.classify.features import Vector
 from physalia_etl.classify.manifest import PictureEncoderSpec
+from physalia_etl.classify.spot import find_spot
 from physalia_etl.pictures import open_picture
 
 VIEW_SIDE = 224
+# A smaller crop is a blur, in which anything blue looks like the animal.
+MIN_SPOT_PIXELS = 64
 
 
 class Views:
@@ -20,9 +23,28 @@ class Views:
         self.file = file
 
     @cached_property
-    def whole(self) -> Image.Image:
+    def _decoded(self) -> tuple[Image.Image, float]:
         picture = open_picture(self.file, VIEW_SIDE)
-        return picture.resize((VIEW_SIDE, VIEW_SIDE), Image.Resampling.BICUBIC)
+        square = picture.resize((VIEW_SIDE, VIEW_SIDE), Image.Resampling.BICUBIC)
+        return square, picture.width / picture.height
+
+    @property
+    def whole(self) -> Image.Image:
+        return self._decoded[0]
+
+    @cached_property
+    def spot(self) -> Image.Image | None:
+        """A close view of a small thing that has the animal's colours, if there is one."""
+        box = find_spot(*self._decoded)
+        if box is None:
+            return None
+        left, top, right, bottom = box
+        picture = open_picture(self.file, round(VIEW_SIDE / max(right - left, bottom - top)))
+        width, height = picture.size
+        pixels = (left * width, top * height, right * width, bottom * height)
+        if pixels[2] - pixels[0] < MIN_SPOT_PIXELS:
+            return None
+        return picture.resize((VIEW_SIDE, VIEW_SIDE), Image.Resampling.BICUBIC, pixels)
 
 
 def pixel_values(view: Image.Image, spec: PictureEncoderSpec) -> Vector:

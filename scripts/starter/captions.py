@@ -3,7 +3,8 @@
 import random
 import tomllib
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +39,22 @@ MIXTURES = (
     ("news", "lesson", "news", 20),
     ("other", "neutral", "other", 30),
 )
+# Every kind of caption gets place names, or the head would take any of them for a sighting.
+PLACE_FRAMES = ("{text} em {place}", "{text} {place}.", "{place}: {text}", "{text} Praia de {place}")
+GENERAL_REMARKS = (
+    "É comum em {place} no verão.",
+    "Também ocorre em {place}.",
+    "Costuma aparecer nas praias de {place} nesta época do ano.",
+    "Vale para quem vai a {place}!",
+    "Já houve casos em {place}.",
+)
+PLACES = (
+    *("Ubatuba", "Santos, SP", "Florianópolis", "Balneário Camboriú - SC", "Tramandaí", "Búzios"),
+    *("Vila Velha/ES", "Ilhéus, Bahia", "Aracaju", "Maceió", "Porto de Galinhas", "João Pessoa"),
+    *("Natal, RN", "Canoa Quebrada", "São Luís do Maranhão", "Salinópolis", "Guaratuba", "Recife"),
+)
 EMPTY_COPIES = 20
-INVERSE_PENALTY = 0.01
+INVERSE_PENALTY = 0.03
 
 
 @dataclass(frozen=True)
@@ -53,7 +68,7 @@ def written_captions() -> list[Caption]:
     return [Caption(text, kind) for kind in kinds for text in kinds[kind].strip().splitlines()]
 
 
-def with_mixtures(captions: list[Caption]) -> list[Caption]:
+def with_mixtures(captions: Sequence[Caption]) -> list[Caption]:
     chance = random.Random(0)
 
     def pick(kind: str) -> str:
@@ -66,14 +81,23 @@ def with_mixtures(captions: list[Caption]) -> list[Caption]:
         for _ in range(count)
     ]
     hasty = [Caption(_typed_hastily(c.text), c.kind) for c in captions[::3]]
-    return [*captions, *mixed, *hasty, *[Caption("", "neutral")] * EMPTY_COPIES]
+    placed = [
+        replace(c, text=chance.choice(PLACE_FRAMES).format(text=c.text, place=chance.choice(PLACES)))
+        for c in captions
+    ]
+    placed += [
+        Caption(f"{pick(kind)} {chance.choice(GENERAL_REMARKS).format(place=place)}", kind)
+        for kind in ("lesson", "lesson", "lesson", "warning", "warning")
+        for place in PLACES
+    ]
+    return [*captions, *mixed, *placed, *hasty, *[Caption("", "neutral")] * EMPTY_COPIES]
 
 
 def _typed_hastily(text: str) -> str:
     return unicodedata.normalize("NFKD", text.lower()).encode("ascii", "ignore").decode()
 
 
-def caption_head(captions: list[Caption], cache: FeatureCache) -> LinearHead:
+def caption_head(captions: Sequence[Caption], cache: FeatureCache) -> LinearHead:
     examples = with_mixtures(captions)
     features = CaptionEncoder(MBERT, ModelSettings(), cache).encode([c.text for c in examples])
     return fit_linear(np.stack(features), [c.kind for c in examples], LABELS, INVERSE_PENALTY)
