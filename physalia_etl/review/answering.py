@@ -121,8 +121,8 @@ def _step(store: Store) -> Iterator[tuple[Connection, set[int]]]:
 def _check_unchanged(card: Card, seen: str, reviewer: str) -> None:
     if card.version == seen:
         return
-    if card.given and card.given[-1].reviewer != reviewer:
-        raise RefusalError("answered", 409, name=card.given[-1].reviewer)
+    if (name := card.last_to_answer_since(seen)) and name != reviewer:
+        raise RefusalError("answered", 409, name=name)
     raise RefusalError("changed", 409)
 
 

@@ -19,8 +19,8 @@ from physalia_etl.store.occurrences import Selection
 
 WEEK = timedelta(days=7)
 # More would not fit on the page.
-TOWNS_LISTED = 10
-MAP_SIZE = (340, 420)
+TOWNS_LISTED = 12
+MAP_SIZE = (340, 500)
 
 
 def last_whole_week() -> DateRange:

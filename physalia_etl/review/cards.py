@@ -48,8 +48,12 @@ class Card:
     @property
     def version(self) -> str:
         """Changes with whatever an answer could overwrite. Each answer names the one it saw."""
-        seen = (self.given, self.case.place, self.case.dates, sorted(self.case.pictures))
-        return hashlib.sha256(repr(seen).encode()).hexdigest()[:16]
+        evidence = (self.case.place, self.case.dates, sorted(self.case.pictures))
+        return f"{_digest(self.given)}-{_digest(evidence)}"
+
+    def last_to_answer_since(self, version: str) -> str | None:
+        is_answered = self.given and not version.startswith(_digest(self.given))
+        return self.given[-1].reviewer if is_answered else None
 
     @property
     def answers(self) -> list[tuple[Answer, GivenAnswer]]:
@@ -124,3 +128,7 @@ def _pictures(store: Store, case: Case) -> list[str]:
     best = case.stored_score and case.stored_score.score.best_picture
     held = [sha256 for sha256 in case.pictures if store.photos.path(sha256).exists()]
     return sorted(held, key=lambda sha256: sha256 != best)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:12]

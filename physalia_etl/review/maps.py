@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from statistics import median
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from physalia_etl.evidence import METRES_A_DEGREE, Place
 from physalia_etl.places.distance import Point
@@ -21,7 +20,28 @@ KM_A_DEGREE = METRES_A_DEGREE / 1000
 BEACH_SCALE, TOWN_SCALE = 0.1, 1.0
 LARGEST_BUBBLE, SMALLEST_BUBBLE = 17, 2
 MAINLAND_EAST = -34.5
-LETTER_WIDTH, LINE_HEIGHT = 6.2, 14
+LETTER_WIDTH, LINE_HEIGHT = 6.2, 13
+SPOTS_NAMED = 12
+# Where each state's letters are written: inside it, and clear of the shore.
+_STATE_LABELS = {
+    "AP": (1.4, -52.2),
+    "PA": (-3.4, -49.3),
+    "MA": (-4.6, -45.2),
+    "PI": (-6.4, -42.0),
+    "CE": (-5.0, -39.7),
+    "RN": (-5.8, -36.9),
+    "PB": (-7.2, -37.0),
+    "PE": (-8.4, -37.8),
+    "AL": (-9.5, -36.9),
+    "SE": (-10.6, -37.6),
+    "BA": (-13.0, -40.8),
+    "ES": (-19.7, -40.8),
+    "RJ": (-22.2, -42.7),
+    "SP": (-23.2, -47.6),
+    "PR": (-25.2, -49.9),
+    "SC": (-27.2, -50.0),
+    "RS": (-30.2, -52.8),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,17 +72,32 @@ class View:
 
 
 class Label(NamedTuple):
-    """`kind` is state, town, beach or spot. A spot's name lies to its right, the others' left."""
+    """`kind` is state, town, beach or spot. `anchor` says which part of the text lies at `x`."""
 
     x: float
     y: float
     text: str
     kind: str
+    anchor: Literal["start", "middle", "end"]
 
     @property
     def span(self) -> tuple[float, float]:
-        width = len(self.text) * LETTER_WIDTH + 8
-        return (self.x, self.x + width) if self.kind == "spot" else (self.x - width, self.x)
+        width = len(self.text) * LETTER_WIDTH + 4
+        left = self.x - width * ("start", "middle", "end").index(self.anchor) / 2
+        return left, left + width
+
+    def covers(self, circle: "Circle") -> bool:
+        left, right = self.span
+        across = max(left - circle.x, circle.x - right, 0)
+        return math.hypot(across, max(abs(self.y - circle.y) - 5, 0)) < circle.radius
+
+    def fits(self, view: View, others: Iterable["Label"]) -> bool:
+        left, right = self.span
+        is_inside = left > 0 and right < view.width and LINE_HEIGHT < self.y < view.height - 22
+        return is_inside and not any(
+            abs(other.y - self.y) < LINE_HEIGHT and other.span[0] < right and left < other.span[1]
+            for other in others
+        )
 
 
 class Circle(NamedTuple):
@@ -98,7 +133,7 @@ def view_of_region(region: Region, width: int, height: int, also: Iterable[Point
     shore = [point for state in region.states for point in _shore_points()[state]]
     lats, lons = zip(*shore, *also, strict=True)
     lat, lon = (min(lats) + max(lats)) / 2, (min(lons) + max(lons)) / 2
-    across = (max(lons) - min(lons)) * _narrowing(lat) * 1.4
+    across = (max(lons) - min(lons)) * _narrowing(lat) * 1.45
     down = (max(lats) - min(lats)) * width / height * 1.12
     return View(lat, lon, max(across, down, 1) * KM_A_DEGREE, width, height)
 
@@ -132,10 +167,9 @@ def record_map(region: Region, spots: Sequence[Spot], width: int, height: int) -
         (Circle(*view.xy(*point), radius(spot.records)), spot)
         for point, spot in zip(points, spots, strict=True)
     ]
-    named = [Label(x + r + 3, y, spot.municipality, "spot") for (x, y, r), spot in bubbles[:12]]
     counts = sorted({int(round_below(max(1, most / share))) for share in (1, 4, 20)})
     return replace(
-        _base(view, [*named, *_state_names(view)]),
+        _base(view, [*_spot_names(view, bubbles), *_state_names(view)]),
         bubbles=bubbles,
         key=[(count, radius(count)) for count in counts if spots],
     )
@@ -158,12 +192,7 @@ def _spaced(view: View, labels: Iterable[Label]) -> list[Label]:
     """The labels that fit on the map without covering an earlier one."""
     kept: list[Label] = []
     for label in labels:
-        left, right = label.span
-        is_inside = left > 0 and right < view.width and LINE_HEIGHT < label.y < view.height - 22
-        if is_inside and not any(
-            abs(other.y - label.y) < LINE_HEIGHT and other.span[0] < right and left < other.span[1]
-            for other in kept
-        ):
+        if label.fits(view, kept):
             kept.append(label)
     return kept
 
@@ -176,16 +205,28 @@ def _names(view: View) -> Iterator[Label]:
     for name, (lat, lon), kind in _named_points():
         is_shown = kind == "town" or view.km_a_pixel <= BEACH_SCALE
         if is_shown and south < lat < north and west < lon < east:
-            yield Label(*view.xy(lat, lon), name, kind)
+            yield Label(*view.xy(lat, lon), name, kind, "end")
 
 
-def _state_names(view: View) -> Iterator[Label]:
-    """Each state's letters, a little inland of the middle of its shore."""
-    for state, points in _shore_points().items():
-        lat, lon = (median(degrees) for degrees in zip(*points, strict=True))
-        x, y = view.xy(lat, lon)
-        faces_north = lat > -5 and state != "AP"
-        yield Label(x - (0 if faces_north else 17), y + (24 if faces_north else -2), state, "state")
+def _spot_names(view: View, bubbles: Sequence[tuple[Circle, Spot]]) -> list[Label]:
+    """Names for the largest bubbles, each on the first side where it hides no bubble."""
+    kept: list[Label] = []
+    for (x, y, radius), spot in bubbles[:SPOTS_NAMED]:
+        away, name = radius + 3, spot.municipality
+        sides = (
+            Label(x + away, y, name, "spot", "start"),
+            Label(x + away / 2, y + away + 4, name, "spot", "start"),
+            Label(x + away / 2, y - away - 4, name, "spot", "start"),
+            Label(x - away, y, name, "spot", "end"),
+            Label(x - away / 2, y - away - 4, name, "spot", "end"),
+        )
+        free = (label for label in sides if label.fits(view, kept))
+        kept += [one for one in free if not any(one.covers(circle) for circle, _ in bubbles)][:1]
+    return kept
+
+
+def _state_names(view: View) -> list[Label]:
+    return [Label(*view.xy(*at), state, "state", "middle") for state, at in _STATE_LABELS.items()]
 
 
 @cache

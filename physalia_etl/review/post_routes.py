@@ -1,6 +1,7 @@
 """One post: its card, its pictures, the dialogs that fix it, and the answers."""
 
 import io
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Path, Query, Response
@@ -143,7 +144,7 @@ def place_dialog(visitor: Asker, post_id: PostId) -> Response:
     names = [words for words, is_place in shown.caption_parts() if is_place][:4]
     offered = [locator.locate(None, shown.content.geotag), shown.place]
     if shown.place.kind != PlaceKind.HINT or not shown.place.state:
-        offered += [place for name in names for place in locator.search(name, limit=4)]
+        offered += [place for name in names for place in locator.search(name, 16 // len(names))]
     places = {(p.ibge_code, p.locality): p for p in offered if p.kind == PlaceKind.COAST}
     values = {"card": shown, "tagged": tagged, "places": list(places.values()), "lack": None}
     return visitor.part("place_dialog.html", map=_map_of(shown.place, 660, 510), **values)
@@ -161,10 +162,15 @@ def search_places(visitor: Asker, name: Line) -> Response:
 
 
 @routes.get("/places/at")
-def place_at(visitor: Asker, lat: Latitude, lon: Longitude) -> Response:
+def place_at(
+    visitor: Asker, lat: Latitude, lon: Longitude, locality: Line = "", ibge_code: int = 0
+) -> Response:
+    """A point in the municipality of the beach that was chosen is offered with that name too."""
     with visitor.store.engine.connect() as connection:
         place = current_locator(connection).at_point(round(lat, 5), round(lon, 5))
     places = [place] if place.kind == PlaceKind.COAST else []
+    if places and locality and place.ibge_code == ibge_code:
+        places.insert(0, replace(place, locality=locality))
     return visitor.part("place_choices.html", places=places, lack="place.not_coast")
 
 
@@ -183,9 +189,13 @@ def date_dialog(visitor: Asker, post_id: PostId) -> Response:
 
 @routes.get("/posts/{post_id}/date-in-words")
 def date_in_words(visitor: Asker, post_id: PostId, typed: Line) -> Response:
+    """What has been typed so far, as it would be saved; nothing while it is no date."""
     with visitor.store.engine.connect() as connection:
         last_day = read_card(visitor.store, connection, post_id).last_possible_day
-    return PlainTextResponse(visitor.words.days(read_dates(typed, last_day)))
+    try:
+        return PlainTextResponse(visitor.words.days(read_dates(typed, last_day)))
+    except RefusalError:
+        return PlainTextResponse("")
 
 
 @routes.get("/posts/{post_id}/duplicate")

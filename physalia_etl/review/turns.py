@@ -16,7 +16,8 @@ class Turns:
 
     def hand_out(self, reviewer: str, post_id: int) -> None:
         _, held = self._held.get(reviewer, (0, []))
-        self._held[reviewer] = (time.monotonic() + HELD_SECONDS, [*held, post_id][-HELD_EACH:])
+        held = [*(other for other in held if other != post_id), post_id]
+        self._held[reviewer] = (time.monotonic() + HELD_SECONDS, held[-HELD_EACH:])
 
     def held_by_others(self, reviewer: str) -> list[int]:
         now = time.monotonic()

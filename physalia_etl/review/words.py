@@ -63,7 +63,8 @@ class Words:
             return self.day(days.start)
         if days == whole_month(days.start):
             return self.month(days.start)
-        return self("date.interval", start=self.day(days.start), end=self.day(days.end))
+        first = "d" if whole_month(days.start) == whole_month(days.end) else "long"
+        return self("date.interval", start=self.day(days.start, first), end=self.day(days.end))
 
 
 def whole_month(day: date) -> DateRange:

@@ -13,7 +13,7 @@ export function choosePlace(dialog) {
   const choices = $("#choices", dialog);
   const selected = () => $("[aria-selected=true]", choices);
   const chosen = () => selected() && JSON.parse(selected().dataset.place);
-  const map = mapIn($(".big-map", dialog), chosen, (point) => offer("/places/at", point, false));
+  const map = mapIn($(".big-map", dialog), chosen, pick);
   let searching;
 
   function select(option, isMoving = true) {
@@ -22,6 +22,12 @@ export function choosePlace(dialog) {
     const place = chosen();
     const width_km = Math.max(25, (place?.uncertainty_m ?? 0) / 200);
     map.draw(place?.lat && isMoving ? { lat: place.lat, lon: place.lon, width_km } : {});
+  }
+
+  // Most beaches have no point of their own, so a click can give the chosen one a point.
+  function pick(point) {
+    const { locality, ibge_code } = chosen() ?? {};
+    offer("/places/at", locality ? { ...point, locality, ibge_code } : point, false);
   }
 
   function offer(path, values, isMoving) {

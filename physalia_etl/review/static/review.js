@@ -13,7 +13,10 @@ const trail = [stopAt(shown())];
 let next;
 
 async function loadNext() {
-  const card = element(await get(`${list}/next`, trail.at(-1).after));
+  const stop = trail.at(-1);
+  let card = element(await get(`${list}/next`, stop.after));
+  // A post that was opened by its link may itself be the list's next.
+  if (card.dataset.post === stop.post) card = element(await get(`${list}/next`, stopAt(card.dataset).after));
   return document.adoptNode(card);
 }
 
@@ -138,7 +141,7 @@ const actions = {
     const input = $("input", dialog);
     input.addEventListener("input", async () => {
       const typed = input.value;
-      const read = await get(`/posts/${shown().post}/date-in-words`, { typed }).catch(() => "");
+      const read = await get(`/posts/${shown().post}/date-in-words`, { typed });
       if (typed === input.value) $("output", dialog).textContent = read;
     });
     onSubmit(dialog, () => answer({ question: "date", dates: input.value }));

@@ -1,0 +1,119 @@
+"""The overview, its download, and `report`."""
+
+import csv
+import io
+from xml.etree import ElementTree
+
+import pytest
+import shapely
+from bs4 import BeautifulSoup
+
+from physalia_etl.places.outlines import Box
+from physalia_etl.review.land import land
+from scripts.sample import ARACAJU, CASCAIS, UBATUBA
+from tests.driving import command, rows
+from tests.review.reviewing import YES, Reviewer, stock
+
+
+@pytest.fixture
+def ana(store):
+    """Records in January and April, one across their New Year, and no collection in March."""
+    posts = {
+        "Monday": ("2024-01-15 03:30", UBATUBA),
+        "SundayBefore": ("2024-01-15 02:30", UBATUBA),
+        "North": ("2024-01-17 15:00", ARACAJU),
+        "Spanning": ("2024-01-18 15:00", UBATUBA),
+        "Abroad": ("2024-02-10 15:00", CASCAIS),
+        "April": ("2024-04-10 15:00", UBATUBA),
+    }
+    stock(store, **{k: {"posted": at, "tag": tag, "score": 0.95} for k, (at, tag) in posts.items()})
+    stock(store, Doubt={"posted": "2024-01-16 15:00", "tag": UBATUBA})
+    reviewer = Reviewer(store)
+    reviewer.answer("Spanning", {"question": "date", "dates": "30/12/2023 a 16/01/2024"})
+    reviewer.answer("Monday", YES)
+    return reviewer
+
+
+def table(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def test_the_download_holds_what_the_filtered_overview_counts(ana):
+    blank = {"since": "", "until": "", "region": "brasil", "source": "", "verification": ""}
+    for chosen, count in (
+        ({}, 5),
+        ({"region": "sudeste"}, 4),
+        ({"region": "SE"}, 1),
+        ({"since": "2024-01-01", "until": "2024-01-15"}, 2),
+        ({"verification": "ValidatedByHuman"}, 1),
+        ({"source": "inaturalist"}, 0),
+    ):
+        assert ana.see("/overview", **blank | chosen).select_one(".totals strong").text == str(
+            count
+        )
+        assert len(table(ana.get("/occurrences.csv", params=blank | chosen).content)) == count
+
+
+def test_the_download_has_every_column_of_occurrence_and_no_formula(store, ana):
+    rows(store, "UPDATE occurrence SET locality = '=SUM(1)'")
+    found = table(ana.get("/occurrences.csv").content)
+    columns = rows(store, "SELECT json_object_keys(to_json(o)) FROM (TABLE occurrence LIMIT 1) o")
+    assert list(found[0]) == [name for (name,) in columns]
+    assert (found[0]["locality"], found[0]["latitude"]) == ("'=SUM(1)", "-23.4697")
+
+
+def test_report_counts_whole_weeks_and_months_and_leaves_gaps_empty(store, ana, tmp_path):
+    command("report", tmp_path, "--week", "2024-W20", "--region", "são paulo")
+    months = table((tmp_path / "seasonality-sp-2024-W20.csv").read_bytes())
+    assert [(row["month"], row["records"], row["posts_collected"]) for row in months] == [
+        ("2024-01-01", "2", "5"),
+        ("2024-02-01", "0", "1"),
+        ("2024-03-01", "", "0"),
+        ("2024-04-01", "1", "1"),
+    ]
+    (spot,) = table((tmp_path / "map-sp-2024-W20.csv").read_bytes())
+    assert (spot["municipality"], spot["records"], spot["validated"]) == ("Ubatuba", "4", "1")
+    drawn = [
+        "".join(ElementTree.parse(f).getroot().itertext()) for f in sorted(tmp_path.glob("*.svg"))
+    ]
+    assert "Ubatuba (SP): 4 registros" in drawn[0]
+    assert "1 registro abrange mais de um mês" in drawn[1]
+    page = BeautifulSoup((tmp_path / "bulletin-sp-2024-W20.html").read_bytes(), "html.parser")
+    assert "Não houve coleta" in page.text
+    assert page.select("[src], [href], script") == []
+
+
+def test_a_month_that_was_searched_is_no_gap(store, ana):
+    def hatched():
+        return len(ana.see("/overview").select('.scroller svg > [fill="url(#gap)"]'))
+
+    before = hatched()
+    night = "INSERT INTO collection_effort VALUES ('instagram', 'x', :day, :status, :is_complete)"
+    rows(store, night, day="2024-03-04", status="throttled", is_complete=False)
+    assert hatched() == before
+    rows(store, night, day="2024-03-05", status="complete", is_complete=True)
+    assert hatched() == before - 1
+
+
+def test_the_bulletin_counts_its_week_and_always_warns(ana):
+    page = ana.see("/bulletin", until="2024-01-21", region="sudeste")
+    assert [count.text for count in page.select(".totals strong")] == ["1", "1", "1"]
+    assert "Semana anterior: 1" in page.text
+    quiet = ana.see("/bulletin", until="2024-01-21", region="sul")
+    assert "Nenhum registro nesta semana" in quiet.text
+    assert "não significa praia segura" in page.text
+    assert "não significa praia segura" in quiet.text
+
+
+def test_report_names_a_bad_week_or_region_and_writes_nothing(tmp_path):
+    assert "2024-W03" in command("report", tmp_path, "--week", "2024-W54", status=1).stderr
+    assert "nordeste" in command("report", tmp_path, "--region", "MG", status=1).stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_maps_land_is_where_the_land_is():
+    points = {(-46.6, -23.5): True, (-48.5, -27.6): True, (-45, -25): False, (-36, -2): False}
+    for (lon, lat), is_land in points.items():
+        rings = land(Box(lon - 1, lat - 1, lon + 1, lat + 1), 0.002)
+        areas = [shapely.Polygon(ring) for ring in rings if len(ring) > 3]
+        assert any(shapely.contains_xy(area, lon, lat) for area in areas) == is_land
