@@ -33,6 +33,11 @@ def read(path: Path) -> list[Row]:
         return list(csv.DictReader(file))
 
 
+def half_of(path: Path, column: str, half: str) -> list[Row]:
+    remainder = int(half == "held_out")
+    return [row for row in read(path) if zlib.crc32(row[column].encode()) % 2 == remainder]
+
+
 def written_captions(half: str) -> list[Case]:
     def codes(row: Row) -> set[int]:
         names = {name_key(name) for name in row["municipality"].split("|")}
@@ -121,16 +126,12 @@ class Report:
         for row, place in wrong[:25] if self.shows_errors else ():
             print(f"    {list(row.values())[:4]}: {place.evidence}")
 
-    def rows(self, path: Path, column: str) -> list[Row]:
-        remainder = int(self.half == "held_out")
-        return [row for row in read(path) if zlib.crc32(row[column].encode()) % 2 == remainder]
-
     def public_places(self, folder: Path) -> None:
-        beaches = self.rows(folder / "beaches_br.csv", "name")
-        named = beaches + self.rows(folder / "beach_names_sp.csv", "name")
-        foreign = self.rows(folder / "place_strings_foreign.csv", "text")
-        fields = self.rows(folder / "place_strings_br.csv", "text")
-        sightings = self.rows(folder / "physalia_points_sw_atlantic.csv", "lat")
+        beaches = half_of(folder / "beaches_br.csv", "name", self.half)
+        named = beaches + half_of(folder / "beach_names_sp.csv", "name", self.half)
+        foreign = half_of(folder / "place_strings_foreign.csv", "text", self.half)
+        fields = half_of(folder / "place_strings_br.csv", "text", self.half)
+        sightings = half_of(folder / "physalia_points_sw_atlantic.csv", "lat", self.half)
         self.tags("Beach point to its municipality", beaches, pin, is_in_municipality)
         self.tags("Beach point and name", beaches, lambda r: pin(r, r["name"]), is_in_municipality)
         self.tags("Beach, Municipality - UF", named, address, is_in_municipality)

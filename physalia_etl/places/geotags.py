@@ -57,7 +57,7 @@ class Label:
         self.mentions = mentions
         self._text = text
         self.has_beach_word = any(word.text in ("praia", "beach", "orla") for word in text.words)
-        indoors = INDOORS.search(text.lower)
+        indoors = INDOORS.search(text.searchable)
         self.is_indoors = bool(indoors) and text.word(0) != "praia"
 
     def _words_outside(self, kinds: Sequence[Kind]) -> set[str]:
@@ -129,7 +129,7 @@ def place_of_point(point: Point, radius_m: float, allowance_m: float = 0) -> Pla
 
 
 def place_of_observation(point: Point, accuracy_m: int) -> Place:
-    place = place_of_point(point, max(accuracy_m, 1), allowance_m=accuracy_m)
+    place = place_of_point(point, max(accuracy_m, 1), allowance_m=max(accuracy_m, 0))
     if place.kind is PlaceKind.COAST and accuracy_m > VAGUEST_POINT_M:
         evidence = f"Only a hint: the point may be {accuracy_m // 1000} km from the spot."
         return Place(PlaceKind.HINT, evidence, "geo", state=place.state)

@@ -12,12 +12,13 @@ PLACE_TAG_WORDS = frozenset({"igers", "ig", "visite", "visit", "turismo", "parti
 _PREFIX = re.compile(
     r"""(?:(praia|orla|litoral)s?(d[aeo]s?)?
     |(igers|ig|visite|visit|turismo|partiu|em)
-    |(?:euamo|amo|ilove|love|instagram|insta|conheca|descubra|viva|vempra|minha|meu)
+    |(?:euamo|amo|ilove|love|instagram|insta|conheca|descubra|viva|vempra|minha|meu|curta|guia)
+    |(?:oquefazerem|(?:fotos|dicas|belezas|encantos)d[aeo])
     |(?:surf|verao|ferias|mergulho|turismo|turistando|caravelas?|aguaviva)(em|n[ao])?)$""",
     re.VERBOSE,
 )
 _SUFFIX = re.compile(
-    r"(?:(beach|city|turismo)|lind[ao]|oficial|lovers|surf|top|terradosol|tem|br|\d{2,4})$"
+    r"(?:(beach|city|turismo)|lind[ao]|oficial|lovers|surf|top|terradosol|tem|gram|life|meuamor|br|\d{2,4})$"
 )
 _STRETCH = re.compile(r"litoral(?:norte|sul)(?:d[aeo])?")
 _UNKNOWN_BEACH = re.compile(r"praiad(?:[aeo]s(?=[^aeiou])|[aeo])([a-z]{4,})")

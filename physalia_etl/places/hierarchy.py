@@ -149,11 +149,16 @@ def _best(entries: Sequence[Entry], mention: Mention) -> tuple[Entry, ...]:
         entries = [e for e in entries if e.has_shore or not e.code] or entries
     towns = [entry for entry in entries if entry.kind is Kind.MUNICIPALITY and entry.has_shore]
     top = max(entry.rank for entry in entries)
-    if top is Rank.OWN or len({entry.area for entry in entries}) == 1:
-        entries = towns if towns and top < Rank.OWN else [e for e in entries if e.rank is top]
-        if entries is towns:
-            return (*towns, *(e for e in mention.entries if e.kind is Kind.STATE))
-    return tuple(entries)
+    best_known = tuple(entry for entry in entries if entry.rank is top)
+    if top is Rank.OWN:
+        return best_known
+    if len({entry.area for entry in entries}) > 1:
+        return tuple(entries)
+    if towns:
+        return (*towns, *(entry for entry in mention.entries if entry.kind is Kind.STATE))
+    # "Iracema, CE" may be the inland town as well as Fortaleza's beach.
+    is_town_too = any(entry.kind is Kind.MUNICIPALITY for entry in entries)
+    return tuple(entries) if is_town_too and best_known[0].has_shore else best_known
 
 
 def _by_address(mention: Mention, address: Sequence[Mention], is_label: bool) -> Finding | None:

@@ -94,8 +94,7 @@ class MentionFinder:
 
 def _without_plain_words(text: Text, matches: list[Match]) -> list[Match]:
     """Hundreds of everyday words are also some place. In lower case and alone, they are not."""
-    edges = {match.first for match in matches} | {match.last for match in matches}
-    meetings = {match.first for match in matches} & {match.last for match in matches}
+    firsts, lasts = {match.first for match in matches}, {match.last for match in matches}
     return [
         match
         for match in matches
@@ -104,8 +103,8 @@ def _without_plain_words(text: Text, matches: list[Match]) -> list[Match]:
         or not text.plain[text.words[match.first].start].islower()
         or text.word(match.first - 1) == "em"
         or text.word(match.last - 1) == "beach"
-        or {match.first, match.last} & meetings
-        or match.last + 1 in edges
+        or match.first in lasts
+        or not firsts.isdisjoint((match.last, match.last + 1))
     ]
 
 
@@ -158,16 +157,17 @@ def _is_cued(text: Text, match: Match, mention: Mention) -> bool:
         inside = [at for at in (first - 1, last) if text.continues(max(at, first))]
         is_in_place_tag = any(text.word(at) in PLACE_TAG_WORDS for at in inside)
         company = _TELLING_COMPANY.get(match.key, ())
-        has_company = any(tag in text.lower for tag in company) and not _FEAST.search(text.lower)
+        has_company = any(tag in text.searchable for tag in company) and not _FEAST.search(
+            text.searchable
+        )
         is_after_em = text.word(first - 1) == "em" and text.gap(first) == " "
         return is_in_place_tag or has_company or is_after_em
-    start = text.words[first].start
     if _is_marked(text, match):
         return True
     if match.key == ANIMAL:
         is_after_cue = text.word(first - 1) == "em" or match.core > first + 1
         return is_after_cue and text.written(match.core).istitle()
-    if mention.has_beach_word or _PIN.search(text.lower, max(0, start - 18), start):
+    if mention.has_beach_word or _PIN.search(text.before(first, 20)):
         return True
     needs = {entry.need for entry in match.entries}
     is_doubtful = min(needs, default=Need.SUPPORT) > Need.CUE

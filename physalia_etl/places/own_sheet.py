@@ -1,5 +1,6 @@
 """Read the user's own places from a sheet, and check them against the gazetteer."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -27,12 +28,22 @@ from physalia_etl.tabular.cells import (
     parse_whole,
 )
 from physalia_etl.tabular.grids import TableError
-from physalia_etl.tabular.table import Row, read_table
+from physalia_etl.tabular.table import Row, Table, read_table
 
 COLUMNS = (
     *("kind", "name", "municipality", "state", "same_as", "tag_id", "meaning"),
     *("lat", "lon", "radius_m"),
 )
+OTHER_HEADINGS = {
+    "kind": ("tipo",),
+    "name": ("nome", "praia", "beach"),
+    "municipality": ("municipio", "cidade", "ibge_code"),
+    "state": ("uf", "estado"),
+    "lat": ("latitude",),
+    "lon": ("longitude", "lng"),
+    "radius_m": ("raio_m", "uncertainty_m"),
+}
+HEADINGS = (*COLUMNS, *(other for others in OTHER_HEADINGS.values() for other in others))
 MOST_ROWS = 20_000
 LONGEST_NAME = 200
 WIDEST_RADIUS_M = 200_000
@@ -66,8 +77,8 @@ def _by_name() -> dict[str, list[Municipality]]:
 
 def _name(cell: Cell) -> str:
     name = " ".join(parse_text(cell).split())
-    if len(name) > LONGEST_NAME or not name.isprintable():
-        raise CellError(f"write a name of at most {LONGEST_NAME} printable characters")
+    if len(name) > LONGEST_NAME or any(unicodedata.category(char) == "Cc" for char in name):
+        raise CellError(f"write a name of at most {LONGEST_NAME} characters, with no control codes")
     return name
 
 
@@ -109,13 +120,26 @@ def _radius_m(cell: Cell) -> int:
     return radius_m
 
 
+def _heading(table: Table, column: str) -> str:
+    return next(filter(table.has, (column, *OTHER_HEADINGS.get(column, ()))), column)
+
+
+def _check_headings(path: Path, table: Table) -> None:
+    """A misspelt heading would silently lose its column."""
+    for heading in table.header:
+        close = process.extractOne(fold(heading), COLUMNS, scorer=fuzz.WRatio, score_cutoff=85)
+        is_unknown = fold(heading) not in map(fold, HEADINGS)
+        if is_unknown and close and not table.has(_heading(table, close[0])):
+            raise UserError(f"{path}: column {heading!r} is not read; rename it {close[0]}")
+
+
 def _read_cells(row: Row) -> OwnPlace:
     """Raises one CellError for all of the row's bad cells."""
     faults: list[str] = []
 
     def read(column: str, parse: Callable[[Cell], T]) -> T | None:
         try:
-            return row.read(column, parse)
+            return row.read(_heading(row.table, column), parse)
         except CellError as error:
             faults.append(str(error))
             return None
@@ -145,7 +169,7 @@ def _check_shape(place: OwnPlace) -> None:
     if place.kind == "tag" and not (place.name or place.tag_id):
         raise CellError("columns name and tag_id are empty; fill one")
     if place.kind != "tag" and len(name_key(place.name or "")) < 2:
-        raise CellError("column name needs two letters or more; fill it")
+        raise CellError("column name needs two Latin letters or more; fill it")
     if place.kind != "tag" and (place.tag_id or place.meaning != "coast"):
         raise CellError("columns tag_id and meaning are for tags; empty them, or write kind tag")
     if (place.lat is None) != (place.lon is None):
@@ -180,13 +204,8 @@ def _on_the_coast(place: OwnPlace) -> OwnPlace:
 
 
 def read_sheet(path: Path) -> list[OwnPlace]:
-    table = read_table(path, COLUMNS)
-    known = {fold(column) for column in COLUMNS}
-    # A misspelt heading would silently lose its column.
-    for heading in table.header:
-        close = process.extractOne(fold(heading), COLUMNS, scorer=fuzz.WRatio, score_cutoff=85)
-        if fold(heading) not in known and close and not table.has(close[0]):
-            raise UserError(f"{path}: column {heading!r} is not read; rename it {close[0]}")
+    table = read_table(path, HEADINGS)
+    _check_headings(path, table)
     places: dict[str, tuple[int, OwnPlace]] = {}
     faults: list[str] = []
     try:

@@ -62,18 +62,17 @@ _SEASIDE = re.compile(
 
 def has_other_business(text: Text) -> bool:
     """Whether the caption is about a tattoo, a sale, football, history or books."""
-    return bool(_OTHER_BUSINESS.search(text.lower))
+    return bool(_OTHER_BUSINESS.search(text.searchable))
 
 
 def is_street(text: Text, index: int) -> bool:
-    start = text.words[index].start
-    return bool(_STREET.search(text.lower, max(0, start - 16), start))
+    return bool(_STREET.search(text.before(index, 20)))
 
 
 def role_of(text: Text, index: int, is_off_topic: bool, is_foreign: bool) -> Role:
     """The role of the name that starts at a word."""
     if text.words[index].is_hashtag:
-        return Role.ADDRESS if is_off_topic and not _SEASIDE.search(text.lower) else Role.SCENE
+        return Role.ADDRESS if is_off_topic and not _SEASIDE.search(text.searchable) else Role.SCENE
     if is_street(text, index):
         return Role.ADDRESS
     if is_off_topic and not _SEASIDE.search(text.sentence_around(index)):

@@ -32,6 +32,8 @@ class Text:
         self.original = text
         self.plain = _SPACED_LETTERS.sub(lambda m: m[0].replace(" ", SILENT), plain_text(text))
         self.lower = self.plain.translate(_LOWER_CASE)
+        # For patterns that need no positions.
+        self.searchable = self.lower.replace(SILENT, "")
         self.words: list[Word] = []
         for match in _WORD.finditer(self.lower):
             mark, word = match.groups()
@@ -72,9 +74,12 @@ class Text:
         is_abbreviated = gap in (".", ". ") and before.end - before.start < len(before.text)
         return is_abbreviated or gap in ("-", "'", "' ") or (gap.strip(" \t") == "")
 
-    def sentence_before(self, index: int, most: int = 80) -> str:
+    def before(self, index: int, most: int) -> str:
         start = self.words[index].start
-        return _SENTENCE_END.split(self.lower[max(0, start - most) : start])[-1].replace(SILENT, "")
+        return self.lower[max(0, start - most) : start].replace(SILENT, "")
+
+    def sentence_before(self, index: int, most: int = 80) -> str:
+        return _SENTENCE_END.split(self.before(index, most))[-1]
 
     def sentence_around(self, index: int, most: int = 120) -> str:
         start = self.words[index].start

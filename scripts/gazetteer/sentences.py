@@ -29,8 +29,8 @@ hoje n{A} tinha várias | caravela n{A} | aqui n{A} tá cheio | achei n{A} de ma
 nas areias d{A} | caminhada n{A} | o mar d{A} hoje | n{A}, ontem | fim de tarde n{A}.
 """
 WITH_ARTICLE = """o Recife, o Rio de Janeiro, o Cassino, a Joaquina, os Ingleses, o Campeche,
-o Leme,
-o Recreio, a Urca, o Bessa, o Pina, o Calhau, a Pipa, a Ferrugem, o Gonzaga, o Arpoador, o Leblon,
+o Leme, o Recreio, a Urca,
+o Bessa, o Pina, o Calhau, a Pipa, a Ferrugem, o Gonzaga, o Arpoador, o Leblon,
 a Ilha do Mel, a Ilha Grande, a Ilha Comprida, a Ponta Verde, o Rio Vermelho, a Litorânea, a Aruana,
 os Carneiros, o Patacho, o Hermenegildo, a Raposa, a Penha, o Prado, o Conde, o Pará, o Brasil,
 o Espírito Santo, o Nordeste, a Austrália, o Uruguai, a Espanha, a Flórida, os Açores, o Algarve,
@@ -48,7 +48,8 @@ férias de Natal | semana do Natal | Natal em família | Natal na praia | presen
 depois de Natal e réveillon | Natal é tempo de amor | surpresa de Natal | ótimo Natal
 mais uma vitória | que vitória! | a vitória é nossa | gosto de vitória | Vitória da natureza
 dia de vitória | o Vitória ganhou | jogo do Santos | o Santos perdeu | camisa do Santos
-torcedor do Fortaleza | Santos x Palmeiras | o Fortaleza venceu | vai, Santos! | valei-me meus santos
+torcedor do Fortaleza | Santos x Palmeiras | o Fortaleza venceu | vai, Santos!
+valei-me meus santos
 o vinagre foi meu salvador | Jesus, o Salvador | o guarda-vidas salvador | um salvador apareceu
 Deus é fortaleza | a fortaleza dela são os tentáculos | sinal de fortaleza | força e fortaleza
 presa no recife | um recife cheio de vida | vivem em recife raso | peixes de recife | sobre o recife
@@ -61,7 +62,8 @@ os navegantes portugueses | aviso aos navegantes | para os navegantes | nome dad
 você é meu porto seguro | em busca de porto seguro | boa viagem pra nós | tenham boa viagem
 desejo boa viagem | boa viagem, amiga! | a areia branca | mar de areia branca | na areia branca
 sem leme | hora do recreio | os ingleses chamam assim | navios ingleses | pedaço de madeira
-feita em madeira | presa na rocha | no porto | um rio grande | soltando bombinhas | as bombinhas azuis
+feita em madeira | presa na rocha | no porto | um rio grande | soltando bombinhas
+as bombinhas azuis
 nos matinhos da duna | região litorânea | na faixa litorânea | em nome do Espírito Santo
 dia de São Sebastião | festa de São Vicente | para quem não sabe | cuidado para não pisar
 bom para todos | Para evitar queimaduras | ela para na areia | peru de Natal | meu sonho verde
@@ -71,7 +73,8 @@ a galera do Cassino Royale | em vão | em paz | em família | em casa | em alto 
 """
 FIRST_NAMES = """Ana João Maria Pedro Lucas Júlia Carlos Fernanda Rafael Camila Bruno Larissa Thiago
 Beatriz Marcos Paula Diego Renata Felipe Aline Roberto Letícia André Mariana Gustavo Patrícia"""
-SURNAMES = """Santos Santos Santos Prado Torres Serra Conde Salvador Cruz Tavares Osório Lucena Rocha
+SURNAMES = """Santos Santos Santos Prado Torres Serra Conde Salvador Cruz Tavares Osório
+Lucena Rocha
 Alcântara Anchieta Penha Barreiros Gonzaga Bessa Pina Leme Noronha Natal Vitória Fortaleza Madeira
 Porto Portugal França Holanda Maldonado Faro Carneiros Laguna Quintão Brasil Toledo Lima"""
 WOMEN = "Vitória Vitória Olinda Penha Joaquina Ondina Antonina Nazaré Iracema Daniela Angra Pipa"

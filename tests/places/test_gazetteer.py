@@ -1,0 +1,85 @@
+import csv
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from physalia_etl.evidence import Geotag, PlaceKind
+from physalia_etl.places import gazetteer, outlines
+from physalia_etl.places.names import packaged_names, tables_digest
+from physalia_etl.places.spelling import plain_words
+
+SEASIDE = [town for town in gazetteer.municipalities().values() if town.is_seaside]
+
+
+def test_the_names_were_built_from_the_present_tables():
+    assert packaged_names().tables == tables_digest(), "python -m scripts.build_gazetteer names"
+
+
+def test_it_has_every_municipality_and_is_small():
+    assert len(gazetteer.municipalities()) == 5_570
+    assert len(gazetteer.states()) == 27
+    assert sum(file.stat().st_size for file in gazetteer.DATA.iterdir()) < 15_000_000
+
+
+def test_the_beach_table_covers_every_coastal_state():
+    with (gazetteer.DATA / "beaches.csv").open(encoding="utf-8") as file:
+        counts = Counter(row["state"] for row in csv.DictReader(file))
+    assert counts.total() >= 1_000
+    assert counts.keys() == {town.state for town in SEASIDE}
+
+
+@pytest.mark.parametrize("form", ["em {} - {}", "{}/{}", "Praia do Xurupita, {} ({})"])
+def test_every_seaside_town_is_found_with_its_state(locator, form):
+    for town in SEASIDE:
+        text = form.format(town.name, town.state)
+        for place in (locator.locate(text, None), locator.locate(None, Geotag(text))):
+            assert (place.kind, place.ibge_code) == (PlaceKind.COAST, town.code), text
+
+
+def test_no_inland_town_with_its_state_is_put_on_the_coast(locator):
+    names = [
+        f"{' '.join(plain_words(town.name))}, {town.state}"
+        for town in gazetteer.municipalities().values()
+        if not town.shore_hull
+    ]
+    assert [n for n in names if locator.locate(None, Geotag(n)).kind is PlaceKind.COAST] == []
+
+
+def test_every_shore_s_middle_is_on_its_coast(locator):
+    for town in SEASIDE:
+        place = locator.at_point(*town.shore_middle)
+        assert place.kind is PlaceKind.COAST
+        assert town.is_near(place.ibge_code)
+
+
+def test_the_version_follows_the_data(monkeypatch, tmp_path):
+    (tmp_path / "tagger").write_bytes(b"another")
+    before = gazetteer.version()
+    monkeypatch.setattr(gazetteer, "TAGGER_FILE", tmp_path / "tagger")
+    assert gazetteer.version.__wrapped__() != before
+
+
+def test_the_version_and_own_records_need_no_geometry():
+    code = (
+        "import sys; from physalia_etl.places import gazetteer, own; gazetteer.version();"
+        "print({'numpy', 'shapely'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_outlines_stay_in_their_box_and_gain_detail_in_a_small_one():
+    box = outlines.Box(-48.7, -27.9, -48.3, -27.3)
+
+    def inside(lines):
+        return [
+            box.west <= lon <= box.east and box.south <= lat <= box.north
+            for line in lines
+            for lon, lat in line
+        ]
+
+    assert all(inside(outlines.coastline(box)))
+    assert len(inside(outlines.coastline(box))) > 5 * sum(inside(outlines.coastline())) > 0
+    assert outlines.state_borders()
+    assert outlines.state_borders(box) == outlines.coastline(outlines.Box(0, 0, 1, 1)) == []
