@@ -67,7 +67,12 @@ class INaturalistSettings(Section):
 
 
 class ModelSettings(Section):
+    """`folder` holds the pretrained networks, and `cache` their conversions for OpenVINO."""
+
     folder: Path | None = None
+    cache: Path | None = None
+    runtime: Literal["openvino", "torch"] = "openvino"
+    cascade: bool = True
     device: Literal["auto", "cpu", "cuda"] = "auto"
 
 

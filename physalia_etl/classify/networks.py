@@ -1,6 +1,9 @@
 """The one place where a runtime is chosen for a network."""
 
+import logging
+import shutil
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +11,13 @@ from numpy.typing import NDArray
 from physalia_etl.classify import base_models
 from physalia_etl.classify.features import Vector
 from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec
+from physalia_etl.classify.prepared import ConversionError, prepare
 from physalia_etl.settings import ModelSettings
+
+log = logging.getLogger(__name__)
+
+# A smaller network would not repay its conversion.
+MIN_CONVERTED_BYTES = 1_000_000
 
 NetworkSpec = CaptionEncoderSpec | PictureEncoderSpec
 NetworkInput = NDArray[np.float32] | NDArray[np.int64]
@@ -18,7 +27,39 @@ Network = Callable[[Iterable[NetworkInput]], Iterator[Vector]]
 
 
 def load_network(spec: NetworkSpec, settings: ModelSettings) -> Network:
+    """OpenVINO on a processor; PyTorch on a GPU, when asked for, or when conversion fails."""
     folder = base_models.resolve(spec.base, settings)
+    if not _suits_openvino(spec, folder, settings):
+        return _in_torch(spec, folder, settings)
+    from physalia_etl.classify.fast_networks import FastNetwork
+
+    try:
+        return FastNetwork(spec, prepare(spec, folder, settings))
+    except ConversionError as error:
+        # If the weights are to blame, this says so.
+        network = _in_torch(spec, folder, settings)
+        log.warning(
+            "%s runs in PyTorch, which is slower (%s). If that lasts, set PHYSALIA_MODELS__CACHE "
+            "to a folder with 2 GB free.",
+            spec.base.name,
+            error,
+        )
+        return network
+
+
+def _suits_openvino(spec: NetworkSpec, folder: Path, settings: ModelSettings) -> bool:
+    is_small = sum((folder / name).stat().st_size for name in spec.base.files) < MIN_CONVERTED_BYTES
+    if is_small or settings.runtime == "torch" or settings.device == "cuda":
+        return False
+    # Only PyTorch can tell whether it has a GPU, and importing it takes seconds.
+    if settings.device == "cpu" or not shutil.which("nvidia-smi"):
+        return True
+    from physalia_etl.classify.torch_networks import choose_device
+
+    return choose_device(settings.device).type == "cpu"
+
+
+def _in_torch(spec: NetworkSpec, folder: Path, settings: ModelSettings) -> Network:
     from physalia_etl.classify.torch_networks import TorchNetwork, build_module
 
     return TorchNetwork(build_module(spec, folder), settings.device)
