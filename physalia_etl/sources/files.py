@@ -145,7 +145,9 @@ class _Import:
         sheets = [(table, known) for table in tables if (known := choose_map(table, self._own_map))]
         if not sheets:
             seen = ", ".join(tables[0].header[:8]) if tables else ""
-            start = f" (its columns begin {seen:.120})" if seen and seen.isprintable() else ""
+            # A line of name=value pairs may be the user's cookies, given to the wrong command.
+            is_header = seen and seen.isprintable() and "=" not in seen
+            start = f" (its columns begin {seen:.120})" if is_header else ""
             raise RecordError(
                 f"no known format{start}; {_FORMATS}. For another table, give --columns"
             )
@@ -212,8 +214,11 @@ def _read_json(
 
 
 def _interrupted_posts(folder: Folder) -> Iterator[Unreadable]:
+    # Under a name of the user's own pattern, only its caption shows a picture to be a post's.
+    captions = set(folder.names if folder.records else ())
     for stem, names in folder.pictures.items():
-        if DEFAULT_STEM.fullmatch(stem) and stem not in folder.records:
+        is_post = DEFAULT_STEM.fullmatch(stem) or f"{stem}.txt" in captions
+        if is_post and stem not in folder.records:
             yield Unreadable(
                 str(folder.path / names[min(names)]),
                 "",

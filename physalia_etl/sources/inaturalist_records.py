@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import date
 
-from physalia_etl.evidence import Answer, Geotag, Question
+from physalia_etl.evidence import Answer, Geotag, Place, PlaceKind, Question
 from physalia_etl.post import Content, PictureRef, Post
 from physalia_etl.sources.fields import (
     MAX_PICTURES,
@@ -27,6 +27,11 @@ UNSTATED_ACCURACY_M = 1_000
 MAX_ACCURACY_M = 20_000_000
 
 _SMALL_SIZE = re.compile(r"/(?:square|thumb|small|medium)(?=\.\w*(?:\?|$))")
+_DOUBTED = Place(
+    PlaceKind.HINT,
+    "iNaturalist grades it casual though it lacks nothing, so its community doubts the place, the "
+    "date or the evidence.",
+)
 
 
 def read_observation(record: Record) -> Post:
@@ -61,6 +66,9 @@ def read_observation(record: Record) -> Post:
         return replace(post, pictures=(), answers=(Answer(Question.REJECT, is_yes=True),))
     if name and record.get("quality_grade") == "research":
         return replace(post, answers=(Answer(Question.ANIMAL, is_yes=True),))
+    has_point = content.geotag is not None and content.geotag.lat is not None
+    if record.get("quality_grade") == "casual" and day and has_point and post.pictures:
+        return replace(post, answers=(Answer(Question.PLACE, place=_DOUBTED),))
     return post
 
 
@@ -100,8 +108,8 @@ def _accuracy(record: Record) -> int:
     privacy = (record.get("geoprivacy"), record.get("taxon_geoprivacy"))
     is_obscured = record.get("obscured") or "obscured" in privacy
     public, own = (
-        max(1, round(value))
-        if isinstance(value, int | float) and 0 < value <= MAX_ACCURACY_M
+        max(1, round(min(value, MAX_ACCURACY_M)))
+        if isinstance(value, int | float) and value > 0
         else 0
         for value in (record.get("public_positional_accuracy"), record.get("positional_accuracy"))
     )

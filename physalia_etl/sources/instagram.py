@@ -17,7 +17,7 @@ from instaloader.exceptions import AbortDownloadException, InstaloaderException
 
 from physalia_etl.post import Post, Unreadable
 from physalia_etl.sources.cookies import HOW_TO_IMPORT, Cookies
-from physalia_etl.sources.fields import Record, RecordError, link_of, part, parts, text_of
+from physalia_etl.sources.fields import Record, RecordError, link_of, part, parts
 from physalia_etl.sources.instagram_records import ADVERTISEMENT, PRIVATE, read_record
 from physalia_etl.sources.refusals import (
     ChangedReplyError,
@@ -196,7 +196,7 @@ def _check_reply(response: requests.Response) -> None:
     except (ValueError, RecursionError):
         body = {}
     message = str(body.get("message")).lower()
-    if message in _CHALLENGES or text_of(body, "checkpoint_url"):
+    if message in _CHALLENGES or body.get("checkpoint_url"):
         raise LoginError(_CHALLENGED)
     if message == "login_required":
         raise LoginError(_LOGGED_OUT)

@@ -27,6 +27,7 @@ _POST_LINK = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _ALBUM_ITEM = 8
+_ANONYMOUS = "REDACTED"
 
 
 def shortcode_in_link(text: str) -> str | None:
@@ -42,6 +43,11 @@ def parse_shortcode(text: str) -> str:
     return code
 
 
+def known_author(name: str | None) -> str | None:
+    """4CAT's anonymised datasets give every author one name, which would join strangers."""
+    return None if name == _ANONYMOUS else name
+
+
 def read_record(record: Record, format: str) -> Post:
     """Read a graph node, an item, or a mix of the two. Only the shortcode is required.
 
@@ -53,7 +59,8 @@ def read_record(record: Record, format: str) -> Post:
     if code is None:
         raise RecordError("the record has no shortcode; export the post again with all its fields")
     authors = [author for view in views for key in ("user", "owner") if (author := part(view, key))]
-    if any(author.get("is_private") for author in authors):
+    # 4CAT may replace each of an author's values, `false` too, by a hash or a word.
+    if any(author.get("is_private") in (True, "true") for author in authors):
         raise RecordError(PRIVATE)
     if any(map(_is_advertisement, views)):
         raise RecordError(ADVERTISEMENT)
@@ -61,8 +68,8 @@ def read_record(record: Record, format: str) -> Post:
         posted_at=time_of(record, "taken_at_timestamp", "taken_at", "date")
         or time_of(item, "taken_at"),
         caption=_caption(record) or _caption(item),
-        author_id=_first(authors, "pk", "id"),
-        author_handle=_first(authors, "username"),
+        author_id=known_author(_first(authors, "pk", "id")),
+        author_handle=known_author(_first(authors, "username")),
         geotag=_location([part(view, "location") for view in views]),
     )
     pictures = _linked(max(map(_picture_links, views), key=_link_count))

@@ -26,6 +26,7 @@ DEFAULT_STEM = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d_UTC", re.IGNORECASE)
 
 _RECORD_SUFFIX = re.compile(r"\.json(?:\.xz)?$", re.IGNORECASE)
 _NUMBERED = re.compile(r"(.+)_([1-9][0-9]?)")
+_SHORTEST_LINK_NAME = 8
 _MAP_LINK = re.compile(r"[?&]q=(-?[\d.]+),(-?[\d.]+)")
 
 
@@ -68,14 +69,23 @@ class Folder:
         saved = self.pictures.get(stem, {})
         album = {number - 1: name for number, name in saved.items() if 0 < number <= MAX_PICTURES}
         # Two posts of one second share a stem, so the other kind's files are another post's.
-        if 0 in saved and not (album and is_album(post.raw)):
-            album = {0: saved[0]}
+        if not (album and is_album(post.raw)) and (0 in saved or _is_single(post)):
+            album = {0: saved[0]} if 0 in saved else {}
+        album |= self._named_by_links(post, stem)
         pictures = {picture.position: picture for picture in post.pictures}
         for position, name in album.items():
             url = pictures[position].url if position in pictures else None
             pictures[position] = PictureRef(position, self.path / name, url)
         post = replace(post, pictures=tuple(pictures[position] for position in sorted(pictures)))
         return self._with_location(post, f"{stem}_location.txt")
+
+    def _named_by_links(self, post: Post, stem: str) -> dict[int, str]:
+        """With {filename} in its pattern, Instaloader names each picture after its own link."""
+        names = {ref.position: _name_in_link(ref.url or "") for ref in post.pictures}
+        if len(cover := names.get(0, "")) < _SHORTEST_LINK_NAME or cover not in stem:
+            return {}
+        saved = {at: self.pictures.get(stem.replace(cover, name), {}) for at, name in names.items()}
+        return {at: files[0] for at, files in saved.items() if 0 in files}
 
     def _with_location(self, post: Post, name: str) -> Post:
         tag = post.content.geotag
@@ -89,6 +99,14 @@ class Folder:
         lat, lon = point.groups() if (point := _MAP_LINK.search(link)) else (None, None)
         tag = geotag(place or None, lat, lon, tag.tag_id if tag else None)
         return replace(post, content=replace(post.content, geotag=tag))
+
+
+def _is_single(post: Post) -> bool:
+    return bool(post.raw.keys() & {"__typename", "media_type"}) and not is_album(post.raw)
+
+
+def _name_in_link(link: str) -> str:
+    return link.partition("?")[0].rpartition("/")[2].partition(".")[0]
 
 
 def suffix(name: str) -> str:

@@ -56,6 +56,11 @@ def mask_people(raw: Mapping[str, object], hash_name: Callable[[str], str]) -> d
     return masked
 
 
+def without_handles(text: str) -> str:
+    """A message that quotes a record, without its mentions and the names in its profile links."""
+    return _HANDLE_IN_TEXT.sub("…", text)
+
+
 @lru_cache(maxsize=4096)
 def _classify(key: str) -> tuple[str, _Kind]:
     plain = unicodedata.normalize("NFKD", key).encode("ascii", "ignore").decode()

@@ -1,5 +1,6 @@
 """A sheet's labels and named places, as people's answers."""
 
+import re
 from functools import cache
 
 from babel import Locale
@@ -8,7 +9,8 @@ from physalia_etl.evidence import Answer, Geotag, MediaClass, Place, PlaceKind, 
 from physalia_etl.sources.column_map import MappedRow
 from physalia_etl.tabular.cells import Cell, CellError, fold, parse_flag, parse_text
 
-_ACCEPTED = ("aceit", "accept", "aprovad", "positiv")
+# Words after an acceptance may qualify it, so it must stand alone.
+_ACCEPTED = re.compile(r"(?:aceit(?:ad)?|aprovad|positiv)[aeo]s?|accept(?:ed)?")
 _REJECTED = ("rejeit", "reject", "reprovad", "negativ")
 _NOT_ON_THE_COAST = Place(PlaceKind.NONE, "the sheet's annotator found no place on the coast")
 
@@ -74,9 +76,12 @@ def country_name(text: str | None) -> str | None:
 
 
 def _parse_label(cell: Cell) -> bool:
-    word = fold(parse_text(cell))
-    if word.startswith(_ACCEPTED + _REJECTED):
-        return word.startswith(_ACCEPTED)
+    text = parse_text(cell)
+    word = "" if "?" in text else fold(text)
+    if word.startswith(_REJECTED):
+        return False
+    if _ACCEPTED.fullmatch(word):
+        return True
     try:
         return parse_flag(cell)
     except CellError:

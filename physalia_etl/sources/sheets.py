@@ -12,8 +12,14 @@ from physalia_etl.post import Content, Post, Unreadable
 from physalia_etl.sources.column_map import ColumnMap, Field, MappedRow, bind
 from physalia_etl.sources.fields import MAX_CAPTION_CHARS, RecordError, caption_of, geotag
 from physalia_etl.sources.inaturalist_records import MAX_ACCURACY_M, physalia_name, read_observation
-from physalia_etl.sources.instagram_records import ADVERTISEMENT, PRIVATE, parse_shortcode
+from physalia_etl.sources.instagram_records import (
+    ADVERTISEMENT,
+    PRIVATE,
+    known_author,
+    parse_shortcode,
+)
 from physalia_etl.sources.instaloader_folder import DEFAULT_STEM
+from physalia_etl.sources.personal import without_handles
 from physalia_etl.sources.picture_index import PictureIndex, bare_name
 from physalia_etl.sources.sheet_labels import country_name, join_names, label_answers, place_answer
 from physalia_etl.sources.sheet_pictures import RowPictures, pictures_by_time, row_pictures
@@ -47,7 +53,7 @@ def read_sheet(
         try:
             yield replace(reader.read(row), file=file, position=position)
         except (CellError, RecordError) as error:
-            yield Unreadable(file, position, str(error))
+            yield Unreadable(file, position, without_handles(str(error)))
     if reader.missing:
         log.warning(
             "%s: no file was found for %d of its picture names, such as %.80r. "
@@ -83,7 +89,7 @@ class _RowReader:
             )
         content = self._content(row)
         pictures = row_pictures(row, self._index)
-        code = row.read("shortcode", lambda cell: parse_shortcode(parse_text(cell)))
+        code = row.read("shortcode", _parse_shortcode)
         number = row.read("inaturalist_id", _parse_observation_id)
         answers = self._answers(row, content)
         observation = _observation(row, number, content, pictures) if number else None
@@ -120,6 +126,8 @@ class _RowReader:
         if saved and not pictures.names:
             return post
         # Without its file the row may be a post that is already known, so it must stay undated.
+        if not (post.source_id or pictures.found) and any(map(DEFAULT_STEM.search, pictures.names)):
+            content = replace(content, posted_at=None)
         stamp = DEFAULT_STEM.search(pictures.found[0].name) if pictures.found else None
         if stamp and content.posted_at is None:
             content = replace(content, posted_at=_stamp_time(stamp[0]))
@@ -134,7 +142,7 @@ class _RowReader:
             posted_at=self._instant(row, "posted_at"),
             caption=row.read("caption", _parse_caption),
             author_id=_exact_id(row, "author_id"),
-            author_handle=(row.text("author_handle") or "").lstrip("@") or None,
+            author_handle=known_author((row.text("author_handle") or "").lstrip("@") or None),
             geotag=_geotag(row),
             observed_on=seen.date() if isinstance(seen, datetime) else seen,
             scientific_name=physalia_name(taxon) or taxon,
@@ -262,6 +270,11 @@ def _parse_caption(cell: Cell) -> str | None:
     return caption_of({"caption": text}, "caption")
 
 
+def _parse_shortcode(cell: Cell) -> str:
+    # A spreadsheet may put either mark before a shortcode that starts with a hyphen.
+    return parse_shortcode(parse_text(cell).lstrip("'="))
+
+
 def _parse_observation_id(cell: Cell) -> str:
     link = _OBSERVATION_LINK.search(parse_text(cell))
     return link[1] if link else str(cells.parse_whole(cell))
@@ -282,4 +295,4 @@ def _metres(cell: Cell) -> int | None:
         metres = cells.parse_whole(cell)
     except CellError:
         metres = round(cells.parse_number(cell))
-    return metres if 0 < metres <= MAX_ACCURACY_M else None
+    return min(metres, MAX_ACCURACY_M) if metres > 0 else None

@@ -11,6 +11,7 @@ _BLANKS = frozenset(
     {"", "-", "--", "–", "—", "na", "n/a", "n/d", "#n/a", "#n/d", "nan", "nat", "<na>", "null"}
     | {"none", "\\n"}
 )
+_FORMULA_ERRORS = frozenset({"#NAME?", "#NOME?", "#VALUE!", "#VALOR!", "#REF!", "#ERROR!"})
 _YES = frozenset({"1", "true", "verdadeiro", "yes", "sim", "y", "s", "t", "v", "x"})
 _NO = frozenset({"0", "false", "falso", "no", "nao", "n", "f"})
 _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
@@ -40,6 +41,11 @@ def is_blank(cell: Cell) -> bool:
     return cell is None or (isinstance(cell, str) and cell.strip().lower() in _BLANKS)
 
 
+def is_formula_error(cell: Cell) -> bool:
+    """Whether a spreadsheet put an error in the cell, as it does for a text that starts with -."""
+    return cell in _FORMULA_ERRORS
+
+
 def parse_text(cell: Cell) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
@@ -49,8 +55,10 @@ def parse_text(cell: Cell) -> str:
 
 
 def parse_flag(cell: Cell) -> bool:
-    word = fold(parse_text(cell))
-    if word not in _YES | _NO:
+    text = re.sub(r"(?<=\d)[.,]0+$", "", parse_text(cell))
+    word = fold(text)
+    # Folding drops the marks that make -1 a no and "sim?" a doubt.
+    if word not in _YES | _NO or re.search(r"[?\-−]|[.,]\d", text):
         raise CellError("not a yes or a no; write true or false")
     return word in _YES
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from io import BytesIO
+from io import BytesIO, TextIOWrapper
 from typing import Any
 
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from physalia_etl.errors import UserError
 from physalia_etl.tabular.cells import Cell, CellError
@@ -21,7 +21,8 @@ MAX_WORKBOOK_XML_BYTES = 500_000_000
 MAX_ROWS = 1_048_576
 SEPARATORS = ";,\t|"
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+# What tells the encoding: a megabyte from the first accent on, ending on a whole character.
+_SAMPLE = re.compile(rb"[\x80-\xff].{0,1000000}[\x80-\xff]*", re.DOTALL)
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 csv.field_size_limit(MAX_TABLE_BYTES)
@@ -49,12 +50,19 @@ def read_grids(data: bytes) -> list[list[Grid]]:
         raise TableError("this is an .xls or a locked workbook; save it as .xlsx with no password")
     if data.startswith(_ZIP):
         return [[Grid(sheet.title, None, partial(_sheet_rows, sheet))] for sheet in _sheets(data)]
-    text = data and UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    return [[Grid("", mark, partial(_text_rows, text or "", mark)) for mark in SEPARATORS]]
+    _, encoding = EncodingDetector.strip_byte_order_mark(data[:4])
+    if not encoding and (sample := _SAMPLE.search(data)):
+        encoding = UnicodeDammit(sample[0], ["utf-8", "windows-1252"]).original_encoding
+    return [[Grid("", mark, partial(_text_rows, data, encoding, mark)) for mark in SEPARATORS]]
 
 
-def _text_rows(text: str, separator: str) -> Iterator[Sequence[Cell] | CellError]:
-    lines = (line[0].replace("\0", "") for line in _LINE.finditer(text))
+def _text_rows(
+    data: bytes, encoding: str | None, separator: str
+) -> Iterator[Sequence[Cell] | CellError]:
+    text = TextIOWrapper(BytesIO(data), encoding or "utf-8", "replace", newline="")
+    if text.read(1) != "\ufeff":
+        text.seek(0)
+    lines = (line.replace("\0", "") for line in text)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         start = reader.line_num + 1

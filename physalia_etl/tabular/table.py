@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from physalia_etl.errors import UserError
-from physalia_etl.tabular.cells import Cell, CellError, fold, is_blank, parse_text
+from physalia_etl.tabular.cells import Cell, CellError, fold, is_blank, is_formula_error, parse_text
 from physalia_etl.tabular.dates import parse_moment, shows_day_first
 from physalia_etl.tabular.grids import MAX_ROWS, MAX_TABLE_BYTES, Grid, TableError, read_grids
 
@@ -112,6 +112,8 @@ class Row:
         if is_blank(cell):
             return None
         try:
+            if is_formula_error(cell):
+                raise CellError("a spreadsheet took it for a formula; type it again after a '")
             return parse(cell)
         except ValueError as error:
             name, value = self.table.header[self.table.places(column)[0]], parse_text(cell)

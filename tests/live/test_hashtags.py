@@ -181,6 +181,7 @@ def test_a_longer_pause_is_kept_when_instagram_asks_for_one(store, sources):
         messages.LOGGED_OUT,
         messages.CHALLENGE,
         failure(400, "feedback_required"),
+        failure(400, "", checkpoint_url="/challenge/?context=" + "x" * 3000),
         failure(401, "login_required"),
         redirect_to("https://www.instagram.com/accounts/login/?next=/graphql/query"),
         redirect_to("https://www.instagram.com/challenge/?next=/"),

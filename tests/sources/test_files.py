@@ -178,3 +178,32 @@ def test_a_named_file_of_no_known_format_is_refused(tmp_path, monkeypatch, name,
 def test_a_wrong_path_stops_the_import_before_it_starts(tmp_path):
     with pytest.raises(UserError, match="nowhere is not a file or a folder"):
         read_paths([save_lines(tmp_path / "x", APIFY), tmp_path / "nowhere"])
+
+
+def test_an_album_is_found_under_the_names_of_its_links(tmp_path):
+    names = ["4100_771_n", "4100_772_n"]
+    edges = [{"node": {"display_url": f"https://media.example/{n}.heic?a=b/c"}} for n in names]
+    album = node(edge_sidecar_to_children={"edges": edges})
+    save_instaloader(tmp_path, album, ".jpg", stem=f"mar_{names[0]}")
+    (tmp_path / f"mar_{names[1]}.jpg").touch()
+    assert picture_files(read_one(tmp_path)) == {0: "mar_4100_771_n.jpg", 1: "mar_4100_772_n.jpg"}
+
+
+def test_a_video_without_a_cover_takes_no_album_of_the_same_second(tmp_path):
+    video = node(__typename="GraphVideo", edge_sidecar_to_children=None)
+    assert picture_files(read_one(save_instaloader(tmp_path, video, ".mp4", "_1.jpg"))) == {}
+
+
+def test_an_interrupted_post_is_reported_under_any_name(tmp_path):
+    save_instaloader(tmp_path, node(), "_1.jpg", ".txt", stem="Caravela001")
+    for name in ("Caravela002.jpg", "Caravela002.txt", "profile_pic.jpg"):
+        (tmp_path / name).write_text("oi")
+    _, (refusal,) = read(tmp_path)
+    assert "no JSON beside it" in refusal
+
+
+def test_cookies_given_as_a_table_are_not_repeated(tmp_path):
+    (tmp_path / "cookies.txt").write_text("sessionid=invented; csrftoken=invented")
+    _, (refusal,) = read(tmp_path / "cookies.txt")
+    assert "no known format" in refusal
+    assert "invented" not in refusal

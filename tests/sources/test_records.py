@@ -167,3 +167,21 @@ def test_masking_cuts_off_endless_nesting():
     for _ in range(2_000):
         record = {"inner": [record]}
     assert len(json.dumps(mask_people(record, str))) < 1_000
+
+
+@pytest.mark.parametrize(("word", "author"), [("9f" * 24, "9f" * 24), ("REDACTED", None)])
+def test_a_pseudonymised_author_is_not_taken_for_a_private_one(word, author):
+    user = dict.fromkeys(("pk", "username", "is_private"), word)
+    content = read_record(item(user=user), "4cat").content
+    assert (content.author_id, content.author_handle) == (author, author)
+
+
+def test_an_observation_that_the_community_doubts_has_only_a_hint_of_a_place():
+    (answer,) = read_observation(observation(quality_grade="casual")).answers
+    assert (answer.question, answer.place.kind) == (Question.PLACE, "hint")
+    assert read_observation(observation(quality_grade="casual", observed_on=None)).answers == ()
+
+
+def test_a_radius_wider_than_the_earth_is_not_taken_for_none():
+    record = observation(positional_accuracy=25e6, public_positional_accuracy=25e6)
+    assert read_observation(record).content.geotag.accuracy_m == 20_000_000

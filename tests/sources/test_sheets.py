@@ -284,3 +284,44 @@ def test_a_user_maps_the_columns_of_another_table(sheet, column_map):
 def test_a_wrong_column_map_is_explained(sheet, column_map, text, cause):
     with pytest.raises(UserError, match=cause):
         read(sheet(ROW), columns=column_map(text))
+
+
+@pytest.mark.parametrize(
+    "label", ["-1", "0.1", "sim?", "ACEITA?", "aceita/rejeitada", "aceitar se"]
+)
+def test_a_label_that_may_be_no_acceptance_is_refused(sheet, label):
+    posts, (refusal,) = read(sheet(ROW | {"rotulo": label}))
+    assert posts == []
+    assert "not a label" in refusal
+
+
+@pytest.mark.parametrize(("label", "is_yes"), [("1.0", True), ("0,0", False), ("Aceito.", True)])
+def test_labels_are_read_as_pandas_and_people_write_them(sheet, label, is_yes):
+    post = read_one(sheet(ROW | {"rotulo_adaptado2": label}))
+    assert post.answers == (Answer(Question.ANIMAL, is_yes),)
+
+
+@pytest.mark.parametrize("code", ["'-Caravela01", "=-Caravela01"])
+def test_a_shortcode_may_start_with_a_hyphen(sheet, code):
+    assert read_one(sheet(ROW | {"SHORTCODE": code})).source_id == "-Caravela01"
+
+
+def test_a_refusal_names_no_profile(sheet):
+    _, (refusal,) = read(sheet(ROW | {"SHORTCODE": "https://www.instagram.com/maria.mar/"}))
+    assert "instagram.com/…/" in refusal
+
+
+def test_a_row_that_may_be_a_saved_post_is_undated_without_its_file(sheet, tmp_path):
+    path = sheet(ROW | {"SHORTCODE": "", "MÍDIAS": f"{STEM}.jpg"})
+    assert read_one(path).content.posted_at is None
+    (tmp_path / f"{STEM}.jpg").touch()
+    assert read_one(path).content.posted_at == POSTED
+
+
+def test_an_anonymised_export_has_no_authors(sheet):
+    assert read_one(sheet(FOURCAT | {"author": "REDACTED"})).content.author_handle is None
+
+
+def test_an_export_keeps_a_radius_wider_than_the_earth(sheet):
+    post = read_one(sheet(INATURALIST | {"positional_accuracy": 25_000_000}))
+    assert post.content.geotag.accuracy_m == 20_000_000

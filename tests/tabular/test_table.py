@@ -108,3 +108,15 @@ def test_any_text_comes_back_from_its_cell(tmp_path, texts, separator):
     rows = [["latitude", "município"], *(["1", text.strip()] for text in texts)]
     found = read(save_csv(tmp_path / "t.csv", rows, separator))
     assert [row[1] for row in found] == [text.strip() for text in texts]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "windows-1252"])
+def test_the_encoding_is_told_wherever_the_first_accent_lies(tmp_path, encoding):
+    names = [*["x" * 100_001] * 11, *["ã" * 100_001] * 11]
+    path = save_csv(tmp_path / "t.csv", [["municipio"], *zip(names)], encoding=encoding)
+    assert [row[1] for row in read(path)] == names
+
+
+def test_a_cell_that_a_spreadsheet_took_for_a_formula_is_named(tmp_path):
+    with pytest.raises(CellError, match=r"column latitude holds '#NOME.': .* formula"):
+        read(save_csv(tmp_path / "t.csv", [["latitude"], ["#NOME?"]]))
