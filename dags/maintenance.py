@@ -36,8 +36,7 @@ def apply_retention() -> None:
     """Remove the captions and pictures of old rejected posts."""
     from physalia_etl.pipeline import maintenance
 
-    removed = maintenance.apply_retention(store())
-    log.info("%s", f"Removed {removed.summary}." if removed else maintenance.outlook(store()))
+    log.info("%s", maintenance.prune(store()))
 
 
 @task

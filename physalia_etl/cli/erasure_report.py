@@ -16,7 +16,7 @@ def print_erasure(request: Request, found: Erasure, *, is_done: bool) -> None:
             ],
         )
     elif request.authors:
-        out.print(f"No stored post is known to be by that {request.service} author.")
+        out.print(f"No stored post is known to be by that author on {request.service}.")
     else:
         out.print("That is already erased.")
     _print_traces(found)
@@ -26,8 +26,8 @@ def print_erasure(request: Request, found: Erasure, *, is_done: bool) -> None:
         kept_out = "anything by that author" if has_author else "what was erased"
         out.print(f"\nErased {count}. No import or collection will store {kept_out}.")
     else:
-        barred = ", and keep the author out" if has_author else ""
-        out.print(f"\nNothing was erased. Add --yes to erase {count} for good{barred}.")
+        barred = " and keep the author out" if has_author else " for good"
+        out.print(f"\nNothing was erased. Add --yes to erase {count}{barred}.")
 
 
 def _print_traces(found: Erasure) -> None:

@@ -6,20 +6,20 @@ from pathlib import Path, PurePosixPath
 
 from sqlalchemy import Connection
 
-from physalia_etl.classify.bundle import MANIFEST_FILE
 from physalia_etl.errors import UserError
 from physalia_etl.pipeline.load import load
 from physalia_etl.post import Post
-from physalia_etl.publish.backup import known_backups
+from physalia_etl.publish.backup import known_backups, remove_abandoned
 from physalia_etl.publish.backup_file import marks_file, write_marks
 from physalia_etl.settings import Settings
 from physalia_etl.sources.files import read_paths
-from physalia_etl.store import erasure, leftovers, posts
+from physalia_etl.store import bundles, erasure, leftovers, posts
 from physalia_etl.store.database import Store
 from physalia_etl.store.erasure import Target
 from physalia_etl.store.hashing import Hasher
 
-TRAINED_ON_FILE = "trained_on.txt"
+# It shows the captions and pictures of mistakes, and `evaluate` makes it anew.
+_EVALUATION_PAGE = "evaluation.html"
 # A sheet's row without a link does not say where it was posted.
 _AUTHOR_SOURCES = {"instagram": ("instagram", "sheet"), "inaturalist": ("inaturalist",)}
 _ALL_SOURCES = ("instagram", "inaturalist", "sheet")
@@ -68,10 +68,12 @@ def forget(store: Store, request: Request) -> Erasure:
     with store.engine.begin() as connection:
         leftovers.lock_for_removal(connection)
         targets, authors = _choose(connection, request)
+        remove_abandoned(store.settings)
         neighbours = erasure.erase(connection, targets)
         erasure.add_marks(connection, authors)
         erasure.drop_notes(connection, [name for name in _names(request) if len(name) > 2])
     leftovers.sweep_photos(store)
+    (store.settings.home / _EVALUATION_PAGE).unlink(missing_ok=True)
     with store.engine.connect() as connection:
         untold = _tell_backups(connection, store.settings)
         traces = _traces(store.settings, connection, request, targets, authors)
@@ -166,18 +168,16 @@ def _traces(
 
 def _bundles_trained_on(settings: Settings, marks: set[str]) -> list[Path]:
     """A bundle that does not list its posts may hold any of them."""
-    folders = [manifest.parent for manifest in settings.bundles.glob(f"*/{MANIFEST_FILE}")]
     return [
         folder
-        for folder in sorted(folders if marks else ())
-        if not (listing := folder / TRAINED_ON_FILE).exists()
-        or marks.intersection(listing.read_text().split())
+        for folder in sorted(bundles.folders(settings) if marks else ())
+        if not (listed := bundles.marks_in(folder, bundles.TRAINED_ON_FILE)) or listed & marks
     ]
 
 
 def _inbox_files(settings: Settings, hasher: Hasher, marks: set[str]) -> list[Path]:
     files: set[Path] = set()
-    for post in read_paths([settings.inbox]):
+    for post in read_paths([settings.inbox] if settings.inbox.is_dir() else []):
         if isinstance(post, Post) and marks & posts.marks_of(hasher, post):
             files |= {Path(post.file), *(ref.path for ref in post.pictures if ref.path)}
     return sorted(files)

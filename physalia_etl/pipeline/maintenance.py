@@ -23,11 +23,21 @@ def apply_retention(store: Store) -> Due | None:
     return removed
 
 
-def outlook(store: Store) -> str:
-    """What retention would remove now, in words."""
+def prune(store: Store, *, dry_run: bool = False) -> str:
+    """Apply retention, and say what it did or would do."""
+    if not dry_run and (removed := apply_retention(store)):
+        return f"Removed {removed.summary}."
+    is_off = "" if store.settings.retention_days else " Retention is off: see `retention_days`."
+    return outlook(store) or f"Nothing is due.{is_off}"
+
+
+def outlook(store: Store) -> str | None:
+    """What retention would remove now, in words, unless that is nothing."""
     days = store.settings.retention_days
     with store.engine.connect() as connection:
         due = retention.due(connection, days or EXAMPLE_DAYS)
+    if not due.post_ids:
+        return None
     if days:
         return f"Retention: {days:,} days. The next prune removes {due.summary}."
     return (

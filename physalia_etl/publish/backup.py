@@ -14,16 +14,16 @@ from pathlib import Path
 
 from sqlalchemy import Connection, text
 
-from physalia_etl.classify.bundle import MANIFEST_FILE
 from physalia_etl.errors import UserError
 from physalia_etl.publish import backup_file
 from physalia_etl.publish.backup_file import Manifest, marks_file, open_backup
 from physalia_etl.publish.drafts import DRAFT_PREFIX, drafting
 from physalia_etl.settings import Settings
-from physalia_etl.store import backups, dump, schema
+from physalia_etl.store import backups, bundles, dump, schema
 from physalia_etl.store.database import Store
 from physalia_etl.store.statements import lock
 
+STAGING_PREFIX = "restoring-"
 _OWN_NAME = re.compile(r"physalia-\d{8}-\d{6}-\d{6}\.zip")
 _WRITE_BYTES = 1 << 20
 
@@ -53,14 +53,20 @@ def backups_folder(settings: Settings) -> Path:
     return settings.home / "backups"
 
 
+def remove_abandoned(settings: Settings) -> None:
+    """Remove what a killed backup or restore left. The caller holds the `backup` lock."""
+    drafts = backups_folder(settings).glob(f"{DRAFT_PREFIX}*")
+    for folder in (*drafts, *settings.home.glob(f"{STAGING_PREFIX}*")):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def make_backup(store: Store, path: Path | None = None) -> Backup:
     """Write a backup at a path, in a folder, or by default in the data home."""
     folder = backups_folder(store.settings)
     with store.engine.begin() as turn:
         # While this is held no photo is removed, so every one that the snapshot names is there.
         lock(turn, "backup")
-        for abandoned in folder.glob(f"{DRAFT_PREFIX}*"):
-            shutil.rmtree(abandoned, ignore_errors=True)
+        remove_abandoned(store.settings)
         target = (_new_name(path or folder) if not path or path.is_dir() else path).absolute()
         if target.exists():
             raise UserError(f"{target} exists. Give another name, or a folder.")
@@ -110,8 +116,8 @@ def _add_photo(archive: zipfile.ZipFile, path: Path) -> bool:
 
 
 def _bundle_files(settings: Settings) -> Iterator[tuple[str, Path]]:
-    for manifest in sorted(settings.bundles.glob(f"*/{MANIFEST_FILE}")):
-        for path in sorted(manifest.parent.rglob("*")):
+    for folder in bundles.folders(settings):
+        for path in sorted(folder.rglob("*")):
             name = path.relative_to(settings.home).as_posix()
             if path.is_file() and backup_file.BUNDLE_FILE.fullmatch(name):
                 yield name, path

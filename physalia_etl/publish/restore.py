@@ -1,9 +1,11 @@
 """Restoring a backup, whole or not at all."""
 
 import hashlib
+import os
 import re
 import shutil
 import tempfile
+import time
 import zipfile
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,6 +16,7 @@ import psycopg2
 from sqlalchemy import Connection, text
 
 from physalia_etl.errors import UserError
+from physalia_etl.publish.backup import STAGING_PREFIX, remove_abandoned
 from physalia_etl.publish.backup_file import (
     BUNDLE_FILE,
     MANIFEST,
@@ -29,7 +32,6 @@ from physalia_etl.store import backups, dump, erasure, leftovers, schema
 from physalia_etl.store.database import Store, open_store
 
 LOCK_TIMEOUT = "60s"
-_STAGING = "restoring-"
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,9 +96,8 @@ def _restore(
     store: Store, connection: Connection, path: Path, archive: zipfile.ZipFile, manifest: Manifest
 ) -> int:
     home = store.settings.home
-    for abandoned in home.glob(f"{_STAGING}*"):
-        shutil.rmtree(abandoned)
-    with tempfile.TemporaryDirectory(dir=home, prefix=_STAGING) as folder:
+    remove_abandoned(store.settings)
+    with tempfile.TemporaryDirectory(dir=home, prefix=STAGING_PREFIX) as folder:
         names = _unpack(path, archive, Path(folder))
         # Erasures and backups made since must outlive the restore.
         marks = erasure.marks(connection) | read_marks(path)
@@ -120,9 +121,12 @@ def _restore(
 def _unpack(path: Path, archive: zipfile.ZipFile, folder: Path) -> list[str]:
     """Unpack the photos and bundles. The zip checks each file's CRC as it is read."""
     # A bundle counts as there once it has its manifest, so that moves last.
-    names = sorted(set(archive.namelist()) - {MANIFEST, ROWS}, key=lambda n: n.endswith(MANIFEST))
+    names = [name for name in dict.fromkeys(archive.namelist()) if name not in (MANIFEST, ROWS)]
+    names.sort(key=lambda name: name.endswith(MANIFEST))
     for name in names:
         with Path(archive.extract(name, folder)).open("rb") as file:
+            # Bundles are told apart in age by their files' times, which must follow this order.
+            os.utime(file.fileno(), ns=(time.time_ns(),) * 2)
             photo = PHOTO.fullmatch(name)
             if photo and hashlib.file_digest(file, "sha256").hexdigest() != photo["sha256"]:
                 raise DamagedBackupError(path, f"{name} does not match its hash")

@@ -162,8 +162,8 @@ def drop_notes(connection: Connection, names: Sequence[str]) -> None:
         """DELETE FROM unreadable_record
         WHERE EXISTS (
             SELECT FROM unnest(CAST(:names AS text[]), CAST(:words AS text[])) AS _ (name, word)
-            WHERE strpos(lower(file || ' ' || cause), lower(name)) > 0
-                AND (file || ' ' || cause) ~* word)""",
+            CROSS JOIN concat_ws(' ', file, position, cause) AS note
+            WHERE strpos(lower(note), lower(name)) > 0 AND note ~* word)""",
         """UPDATE collection_effort SET message = ''
         WHERE message <> '' AND message ~* ANY(CAST(:words AS text[]))""",
     )

@@ -23,6 +23,7 @@ Identity = tuple[str, str]
 
 _CONTENT_FIELDS = [field.name for field in fields(Content)]
 _SELECT = f"SELECT id, source, source_id, has_details, {', '.join(_CONTENT_FIELDS)} FROM post"
+_IS_ANY_PRUNED = "SELECT EXISTS (TABLE pruned_caption) OR EXISTS (TABLE pruned_picture)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +94,8 @@ def _without_pruned(connection: Connection, posts: Sequence[Post]) -> list[Post]
         FROM post WHERE id = ANY(:ids)
             AND EXISTS (SELECT FROM pruned_post WHERE post_id = post.id OFFSET 0)
             AND NOT EXISTS (SELECT FROM answer WHERE post_id = post.id AND withdrawn_at IS NULL)"""
+    if not connection.scalar(text(_IS_ANY_PRUNED)):
+        return list(posts)
     stored = _stored(connection, posts)
     rows = connection.execute(text(query), {"ids": [row.id for row in stored.values()]})
     positions = {row.id: row.positions for row in rows}
@@ -172,8 +175,11 @@ def _unprune(connection: Connection, changed: list[int], revised: list[int]) -> 
 
 def _stored(connection: Connection, posts: Sequence[Post]) -> dict[Identity, Row[*tuple[Any, ...]]]:
     wanted = {(post.source, post.source_id) for post in posts}
-    query = text(f"{_SELECT} WHERE source_id = ANY(:ids)")
-    rows = connection.execute(query, {"ids": [source_id for _, source_id in wanted]})
+    # One look-up by index for each, however stale the statistics are during a large import.
+    query = f"""
+        SELECT found.* FROM unnest(CAST(:ids AS text[])) AS wanted,
+            LATERAL ({_SELECT} WHERE source_id = wanted OFFSET 0) AS found"""
+    rows = connection.execute(text(query), {"ids": [source_id for _, source_id in wanted]})
     return {key: row for row in rows if (key := (row.source, row.source_id)) in wanted}
 
 

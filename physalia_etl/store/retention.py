@@ -56,6 +56,8 @@ class Due:
 
     @property
     def summary(self) -> str:
+        if not self.post_ids:
+            return "nothing"
         return (
             f"the captions and pictures of {len(self.post_ids):,} rejected posts "
             f"({len(self.pictures):,} files, {self.size_bytes / 1e6:,.1f} MB)"

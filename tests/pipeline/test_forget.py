@@ -14,6 +14,7 @@ from physalia_etl.pipeline.collect import import_paths, save_posts
 from physalia_etl.pipeline.enrich import enrich
 from physalia_etl.pipeline.filter import filter_posts
 from physalia_etl.pipeline.forget import Request, forget, preview
+from physalia_etl.pipeline.training import PAGE_FILE
 from physalia_etl.pipeline.versions import catch_up
 from physalia_etl.pipeline.worker import drain
 from physalia_etl.post import Content, Post
@@ -52,6 +53,7 @@ def test_nothing_of_a_post_is_left_and_no_import_brings_it_back(store, tmp_path)
     judge(store, tmp_path)
     export_archive(store, tmp_path / "archive.zip", Selection())
     (tmp_path / "archive.zip").unlink()
+    rows(store, "INSERT INTO unreadable_record VALUES ('Instagram', 'post -Xq7Gone', 'no date')")
     (keys,) = rows(
         store,
         "SELECT occurrence_id::text, author_id, author_handle FROM post WHERE caption = :caption",
@@ -165,7 +167,12 @@ def test_what_still_holds_traces_is_named(store, home):
     assert traces.backups == [newer] != [older]
     assert traces.inbox == sorted(file.parent.glob("*Hers*"))
     assert traces.mentions == ["Friend"]
+    killed_backup = home / "backups" / ".physalia-draft-x"
+    killed_backup.mkdir()
+    (home / PAGE_FILE).write_text(CAPTION)
     assert forget(store, asked).traces == traces
+    assert not killed_backup.exists()
+    assert not (home / PAGE_FILE).exists()
 
 
 def test_the_next_run_removes_the_files_that_a_failure_left(store, tmp_path, monkeypatch):

@@ -71,7 +71,7 @@ def test_only_old_unlabelled_rejected_posts_lose_their_captions_and_files(aged, 
     captioned = rows(aged, "SELECT source_id FROM post WHERE caption IS NOT NULL ORDER BY 1")
     assert captioned == [("Copy",), ("Labelled",), ("Recent",), ("Seen",)]
     assert not photo_hashes(folder / "due") & {key for key, *_ in rows(aged, "TABLE feature")}
-    assert "of 0 rejected posts" in outlook(aged)
+    assert outlook(aged) is None
     assert make_backup(aged).lost_photos == []
 
 

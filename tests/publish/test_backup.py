@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import stat
 import subprocess
@@ -17,7 +18,7 @@ from physalia_etl.post import Content, Post
 from physalia_etl.publish.backup import make_backup, rotate
 from physalia_etl.publish.restore import restore
 from physalia_etl.settings import load_settings
-from physalia_etl.store import dump
+from physalia_etl.store import bundles, dump
 from physalia_etl.store.analyst import grant_access
 from physalia_etl.store.cluster import Cluster
 from physalia_etl.store.database import connect, open_store
@@ -237,6 +238,16 @@ def test_rotation_keeps_the_newest_and_those_named_by_hand(store, home):
         rotate(store)
     assert set((home / "backups").iterdir()) == {by_hand, *made[-4:]}
     assert len(set(made)) == 7
+
+
+def test_bundles_keep_their_order_of_age(store, other, home):
+    names = ["cc", "aa", "dd", "bb"]
+    for age, name in enumerate(names):
+        (home / "bundles" / name).mkdir(parents=True)
+        (home / "bundles" / name / "manifest.json").touch()
+        os.utime(home / "bundles" / name / "manifest.json", (age, age))
+    restore(other.settings, make_backup(store).path)
+    assert [folder.name for folder in bundles.folders(other.settings)] == names
 
 
 def test_every_table_is_dumped(store):

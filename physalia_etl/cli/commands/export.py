@@ -31,7 +31,10 @@ def export(
         list[str] | None, typer.Option(metavar="UF", help="A state, or several: SP,RJ.")
     ] = None,
     source: Annotated[
-        list[Source] | None, typer.Option(case_sensitive=False, help="May be repeated.")
+        list[Source] | None,
+        typer.Option(
+            case_sensitive=False, metavar="NAME", help=f"{', '.join(Source)}. Repeatable."
+        ),
     ] = None,
     verification: Annotated[
         Reviewer | None, typer.Option(case_sensitive=False, help="Who confirmed the animal.")

@@ -15,9 +15,7 @@ def prune(
 
     It is off until `retention_days` is set in config.toml. Scores and outcomes stay.
     """
-    from physalia_etl.pipeline.maintenance import apply_retention, outlook
+    from physalia_etl.pipeline import maintenance
     from physalia_etl.store.database import open_store
 
-    store = open_store()
-    removed = None if dry_run else apply_retention(store)
-    typer.echo(f"Removed {removed.summary}." if removed else outlook(store))
+    typer.echo(maintenance.prune(open_store(), dry_run=dry_run))

@@ -20,7 +20,8 @@ def status() -> None:
         if counts := summary.outcome_counts(connection):
             rows = [(*key, count) for key, count in counts.items()]
             print_table(("Outcome", "Reason", "Posts"), [*rows, ("all", "", sum(counts.values()))])
-            out.print(f"\n{outlook(store)}")
+            if prunable := outlook(store):
+                out.print(f"\n{prunable}")
         else:
             out.print("No posts yet. Import some with: physalia-etl run FOLDER")
         if waiting := [f"{stage} {n:,}" for stage, n in queue.backlog(connection).items() if n]:
