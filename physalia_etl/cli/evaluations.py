@@ -1,0 +1,23 @@
+"""An evaluation on the terminal."""
+
+from pathlib import Path
+
+from physalia_etl.cli.display import out, plain
+from physalia_etl.training.evaluation import Evaluation
+
+
+def print_evaluation(evaluation: Evaluation, page: Path) -> None:
+    out.print(plain(evaluation.as_text()), soft_wrap=True)
+    out.print(plain(f"\nCurves and the worst mistakes: {page}"), soft_wrap=True)
+
+
+def print_next_step(evaluation: Evaluation) -> None:
+    bundle, (ours, theirs) = evaluation.judgements[0].bundle, evaluation.counts
+    manifest = bundle.manifest
+    out.print(f"\nStored bundle {bundle.id}.")
+    if manifest.name == "default" and not manifest.added_heads:
+        out.print("The labels prove no correction yet, so its scores are the starter's.")
+    if ours.is_worse_than(theirs):
+        out.print("It did worse than the active bundle, so `models activate` will refuse it.")
+    else:
+        out.print(f"To see what it would change: physalia-etl models activate {bundle.id}")

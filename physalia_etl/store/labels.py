@@ -1,0 +1,41 @@
+"""The posts that people have judged, and the outcomes that a new bundle is held against."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, text
+
+_JUDGED = """
+    WITH judged AS (
+        SELECT post_id, bool_or(NOT is_imported) AS is_reviewed,
+            bool_or(NOT is_imported AND question = 'reject' AND value -> 'is_yes' = 'true')
+                AS is_rejected_by_reviewer
+        FROM standing_answer WHERE question IN ('animal', 'reject') GROUP BY post_id)
+    SELECT post_id, is_reviewed, is_rejected_by_reviewer,
+        ARRAY[author_id, author_handle] || ARRAY(
+            SELECT other::text COLLATE "default"
+            FROM post_picture JOIN picture_match USING (sha256) WHERE post_id = post.id) AS ties
+    FROM judged JOIN post ON post.id = post_id
+    WHERE post_id NOT IN (SELECT post_id FROM pruned_post)"""
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """`ties` are the hashes of its author and of its pictures' copies."""
+
+    is_reviewed: bool
+    is_rejected_by_reviewer: bool
+    ties: frozenset[str]
+
+
+def judged(connection: Connection) -> dict[int, Judged]:
+    """Posts with an answer on the animal or a rejection, less those that retention has pruned."""
+    return {
+        post_id: Judged(is_reviewed, is_rejected, frozenset(filter(None, ties)))
+        for post_id, is_reviewed, is_rejected, ties in connection.execute(text(_JUDGED))
+    }
+
+
+def outcomes(connection: Connection, post_ids: Collection[int]) -> dict[int, str]:
+    query = text("SELECT post_id, outcome FROM current_outcome WHERE post_id = ANY(:ids)")
+    return {row.post_id: row.outcome for row in connection.execute(query, {"ids": list(post_ids)})}

@@ -1,0 +1,109 @@
+"""Precision, recall, F1 and average precision, each with its 95% interval."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import binomtest
+
+TARGET_PRECISION = 0.97
+RESAMPLES = 500
+
+Flags = NDArray[np.bool_]
+Numbers = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """How a model's `yes` compares with the labels."""
+
+    found: int
+    false: int
+    missed: int
+
+    @classmethod
+    def of(cls, labels: Flags, said_yes: Flags) -> Self:
+        cells = labels & said_yes, ~labels & said_yes, labels & ~said_yes
+        return cls(*(int(cell.sum()) for cell in cells))
+
+    @property
+    def precision(self) -> float:
+        """One, if it accepted nothing."""
+        return self.found / (self.found + self.false) if self.false else 1
+
+    @property
+    def f_half(self) -> float:
+        """F0.5, in which a false record weighs as much as four missed ones."""
+        return self.found and self.found / (self.found + 0.8 * self.false + 0.2 * self.missed)
+
+    def is_worse_than(self, other: "Counts") -> bool:
+        """Precision comes first: below the target, no gain in recall makes up for less of it."""
+        return self.f_half < other.f_half or self.precision < min(other.precision, TARGET_PRECISION)
+
+    def __str__(self) -> str:
+        return f"{self.found} of {self.found + self.missed} sightings found, {self.false} false"
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.2f} ({self.low:.2f}–{self.high:.2f})"
+
+
+@dataclass(frozen=True, slots=True)
+class Measures:
+    """A measure is None where it has nothing to count."""
+
+    precision: Estimate | None
+    recall: Estimate | None
+    f1: Estimate | None
+    average_precision: Estimate | None
+
+    @property
+    def cells(self) -> list[str]:
+        return [
+            str(m or "–") for m in (self.precision, self.recall, self.f1, self.average_precision)
+        ]
+
+
+def measure(labels: Flags, scores: Numbers, said_yes: Flags, groups: NDArray[np.int64]) -> Measures:
+    """Wilson's intervals for precision and recall. The others resample whole groups."""
+    counts = Counts.of(labels, said_yes)
+    precision, recall = _share(counts.found, counts.false), _share(counts.found, counts.missed)
+    if not labels.any():
+        return Measures(precision, None, None, None)
+    names, numbers = np.unique(groups, return_inverse=True)
+    chances = np.full(len(names), 1 / len(names))
+    draws = np.random.default_rng(0).multinomial(len(names), chances, RESAMPLES)[:, numbers]
+    weights = np.vstack([np.ones(len(labels)), draws[draws @ labels > 0]])
+    f1 = 2 * (weights @ (labels & said_yes)) / (weights @ labels + weights @ said_yes)
+    average = _average_precision(labels, scores, weights)
+    return Measures(precision, recall, _spread(f1), _spread(average))
+
+
+def _share(hits: int, others: int) -> Estimate | None:
+    if not hits + others:
+        return None
+    low, high = binomtest(hits, hits + others).proportion_ci(method="wilson")
+    return Estimate(hits / (hits + others), low, high)
+
+
+def _spread(values: Numbers) -> Estimate:
+    """The first value is the sample's own."""
+    return Estimate(float(values[0]), *np.quantile(values, (0.025, 0.975)).tolist())
+
+
+def _average_precision(labels: Flags, scores: Numbers, weights: Numbers) -> Numbers:
+    """For all rows of weights at once, which is a hundred times as fast as a call for each."""
+    order = np.argsort(-scores)
+    is_last_of_tie = np.append(np.diff(scores[order]) != 0, True)
+    found = (weights * labels)[:, order].cumsum(1)[:, is_last_of_tie]
+    accepted = weights[:, order].cumsum(1)[:, is_last_of_tie]
+    gains = np.diff(found, prepend=0) * found / np.maximum(accepted, 1)
+    average: Numbers = gains.sum(1) / found[:, -1]
+    return average

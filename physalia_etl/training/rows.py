@@ -1,0 +1,77 @@
+"""The rows that heads learn from: a caption, or one picture of a post with its caption."""
+
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from physalia_etl.classify.looks import PictureScore
+from physalia_etl.classify.scorer import best_picture
+from physalia_etl.errors import UserError
+from physalia_etl.training.examples import Example
+from physalia_etl.training.metrics import Flags
+from physalia_etl.training.recipe import Fit
+
+AUGMENTED_COPIES = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`copy` numbers the augmented copies of a picture; the picture itself is 0."""
+
+    example: Example
+    label: bool
+    group: int
+    picture: str = ""
+    copy: int = 0
+
+
+@dataclass(frozen=True)
+class Rows:
+    train: list[Row]
+    validation: list[Row]
+
+    def for_fitting(self, fit: Fit) -> "Rows":
+        """Undersampled, if the recipe says so."""
+        if any(len({row.label for row in side}) < 2 for side in (self.train, self.validation)):
+            raise UserError(
+                "The recipe's filters and label scheme leave one class only to learn from or to "
+                "validate on. Label more posts, or use a recipe without them, such as default."
+            )
+        if fit.balance != "undersample":
+            return self
+        classes = [[row for row in self.train if row.label == label] for label in (False, True)]
+        dice, size = random.Random(0), min(map(len, classes))
+        return replace(self, train=[row for rows in classes for row in dice.sample(rows, size)])
+
+    def with_copies(self) -> "Rows":
+        copies = range(AUGMENTED_COPIES + 1)
+        return replace(self, train=[replace(row, copy=n) for row in self.train for n in copies])
+
+
+def labels_of(rows: Sequence[Row]) -> Flags:
+    return np.array([row.label for row in rows], bool)
+
+
+def files_of(rows: Iterable[Row]) -> dict[str, Path]:
+    return {row.picture: dict(row.example.subject.pictures)[row.picture] for row in rows}
+
+
+def with_best_picture(row: Row, scores: Mapping[str, PictureScore]) -> Row:
+    """`scores` must hold the pictures of albums."""
+    keys = [key for key, _ in row.example.subject.pictures]
+    if len(keys) < 2:
+        return replace(row, picture="".join(keys))
+    return replace(row, picture=best_picture({key: scores[key] for key in keys}))
+
+
+def for_each_picture(rows: Iterable[Row]) -> list[Row]:
+    """No picture of a rejected post is the animal, but only one of a sighting's need be."""
+    return [
+        replace(row, picture=key)
+        for row in rows
+        for key, _ in row.example.subject.pictures
+        if key == row.picture or not row.label
+    ]
