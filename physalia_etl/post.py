@@ -1,7 +1,7 @@
 """A post as every source yields it, and how two copies of one post become one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -24,7 +24,8 @@ class Content:
     """The fields of a post that are merged across its copies. Times are aware.
 
     `observed_on` is a sighting day that the source states. `revised_at` is set by sources whose
-    records can be corrected, such as iNaturalist.
+    records can be corrected, such as iNaturalist. `rival_geotag` is another point that some copy
+    gave, where the copies disagree.
     """
 
     posted_at: datetime | None = None
@@ -37,6 +38,7 @@ class Content:
     licence: str | None = None
     attribution: str | None = None
     revised_at: datetime | None = None
+    rival_geotag: Geotag | None = None
 
     @property
     def revision(self) -> datetime:
@@ -49,13 +51,16 @@ class Content:
         """
         if self.revision != other.revision:
             return max(self, other, key=lambda copy: copy.revision)
+        tags = (self.geotag, self.rival_geotag, other.geotag, other.rival_geotag)
+        geotag, rival_geotag = _joined([tag for tag in tags if tag])
         return Content(
             # Sheets drop the seconds or the hour, so the later time is the more exact one.
             posted_at=max(filter(None, (self.posted_at, other.posted_at)), default=None),
             caption=_longer(self.caption, other.caption),
             author_id=_longer(self.author_id, other.author_id),
             author_handle=_longer(self.author_handle, other.author_handle),
-            geotag=max(filter(None, (self.geotag, other.geotag)), key=_fullness, default=None),
+            geotag=geotag,
+            rival_geotag=rival_geotag,
             observed_on=min(filter(None, (self.observed_on, other.observed_on)), default=None),
             scientific_name=_longer(self.scientific_name, other.scientific_name),
             licence=_longer(self.licence, other.licence),
@@ -72,9 +77,17 @@ def _longer(*texts: str | None) -> str | None:
     return max(ranked)[-1] if ranked else None
 
 
-def _fullness(tag: Geotag) -> tuple[bool, bool, bool, bool, str]:
-    has_point = tag.lat is not None
-    return has_point, bool(tag.name), bool(tag.tag_id), tag.accuracy_m is not None, repr(tag)
+def _joined(tags: list[Geotag]) -> tuple[Geotag | None, Geotag | None]:
+    """One tag with every part that any has, and the point that lies farthest south of its own."""
+    if not tags:
+        return None, None
+    points = sorted(
+        (replace(tag, name=None, tag_id=None) for tag in tags if tag.lat is not None),
+        key=lambda point: (point.lat, point.lon, point.accuracy_m or 0),
+    ) or [Geotag()]
+    name, tag_id = _longer(*(tag.name for tag in tags)), _longer(*(tag.tag_id for tag in tags))
+    rival = points[0] if points[0] != points[-1] else None
+    return replace(points[-1], name=name, tag_id=tag_id), rival
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +95,8 @@ class Post:
     """One copy of a post. `source` and `source_id` are its identity, however it arrived.
 
     `format` names the reader that yielded it, and `raw` is its record as that reader saw it.
-    `lacks_details` marks a live listing that waits for its location and album.
+    `lacks_details` marks a live listing that waits for its location and album. `is_partial` marks
+    a file's record that lacks them too, and is judged as it is.
     """
 
     source: str
@@ -93,6 +107,7 @@ class Post:
     pictures: tuple[PictureRef, ...] = ()
     answers: tuple[Answer, ...] = ()
     lacks_details: bool = False
+    is_partial: bool = False
     file: str = ""
     position: str = ""
 

@@ -20,6 +20,7 @@ def print_funnel(store: Store, tally: Tally) -> None:
     ]
     extras = {
         "known": tally.known,
+        "partial, with no time or place": tally.partial,
         "left out, as erased": tally.erased,
         "refused": len(tally.refused),
     }

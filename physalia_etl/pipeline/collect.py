@@ -10,12 +10,13 @@ from pathlib import Path
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
+from physalia_etl.evidence import Answer
 from physalia_etl.pictures import MAX_PICTURE_BYTES, UnreadablePictureError
 from physalia_etl.pipeline.worker import Progress, no_progress
 from physalia_etl.post import Post, Unreadable
 from physalia_etl.settings import Settings
 from physalia_etl.sources.files import read_paths
-from physalia_etl.store import albums, erasure, posts, state, unreadable
+from physalia_etl.store import albums, answers, erasure, posts, state, unreadable
 from physalia_etl.store.database import Store, has_database, open_store
 from physalia_etl.store.photos import Photo
 from physalia_etl.store.statements import lock
@@ -33,6 +34,8 @@ class Tally:
     refused: list[Unreadable] = field(default_factory=list)
     bad_pictures: list[Unreadable] = field(default_factory=list)
     post_ids: set[int] = field(default_factory=set)
+    partial: int = 0
+    labels: answers.LabelsByFile = field(default_factory=dict)
 
     @property
     def read(self) -> int:
@@ -45,6 +48,12 @@ class Tally:
         self.refused += other.refused
         self.bad_pictures += other.bad_pictures
         self.post_ids |= other.post_ids
+        self.partial += other.partial
+        for key, labels in other.labels.items():
+            self.note_labels(key, labels)
+
+    def note_labels(self, post_and_file: tuple[int, str], labels: tuple[Answer, ...]) -> None:
+        self.labels[post_and_file] = self.labels.get(post_and_file, ()) + labels
 
 
 def import_paths(
@@ -61,6 +70,7 @@ def import_paths(
         progress("collect", len(batch) + len(refused))
     with store.engine.begin() as connection:
         unreadable.set_aside(connection, tally.refused + tally.bad_pictures)
+        answers.drop_corrected_labels(connection, tally.labels)
     return tally
 
 
@@ -135,13 +145,17 @@ def _save(store: Store, connection: Connection, batch: Sequence[Post], keep_link
         albums.add_links(connection, links)
     read = [(post.file, post.position) for post in kept] + [(str(path), "") for path in good]
     unreadable.clear(connection, read)
-    return Tally(
+    tally = Tally(
         new=saved.new,
         known=len(kept) - saved.new,
         erased=len(batch) - len(kept),
         bad_pictures=[fault for fault in photos.values() if isinstance(fault, Unreadable)],
         post_ids=set(saved.ids.values()),
+        partial=sum(post.is_partial for post in kept),
     )
+    for post in kept:
+        tally.note_labels((saved.ids[post.source, post.source_id], post.file), post.answers)
+    return tally
 
 
 def _save_photos(store: Store, paths: Iterable[Path]) -> dict[Path, Photo | Unreadable]:

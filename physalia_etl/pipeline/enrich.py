@@ -62,7 +62,7 @@ def place_of(locator: Locator, content: Content, answered: Answers) -> Place:
         for answer in answered.to(Question.PLACE)
     ]
     if not said:
-        return locator.locate(content.caption, content.geotag)
+        return _located(locator, content)
     if len({(place.kind, place.ibge_code) for place in said}) > 1:
         return Place(PlaceKind.CONFLICT, "The imported labels name different places.")
     widest = max(said, key=lambda place: place.uncertainty_m or 0)
@@ -70,6 +70,16 @@ def place_of(locator: Locator, content: Content, answered: Answers) -> Place:
         # A person named a place, and only the gazetteer is at a loss: someone can settle that.
         return Place(PlaceKind.HINT, "The imported label names a place that is not known.")
     return replace(widest, evidence=f"A person's answer. {widest.evidence}".strip(), spans=())
+
+
+def _located(locator: Locator, content: Content) -> Place:
+    place = locator.locate(content.caption, content.geotag)
+    if content.geotag and (point := content.rival_geotag):
+        tag = replace(point, name=content.geotag.name, tag_id=content.geotag.tag_id)
+        rival = locator.locate(content.caption, tag)
+        if PlaceKind.COAST in (place.kind, rival.kind) and not place.is_same_as(rival):
+            return Place(PlaceKind.CONFLICT, "Two copies of the post give different points.")
+    return place
 
 
 def _dating(content: Content, place: Place, answered: Answers) -> Dating:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from physalia_etl.evidence import Geotag
 from physalia_etl.post import Content, PictureRef, Post
@@ -73,7 +74,8 @@ def read_record(record: Record, format: str) -> Post:
         geotag=_location([part(view, "location") for view in views]),
     )
     pictures = _linked(max(map(_picture_links, views), key=_link_count))
-    return Post("instagram", parse_shortcode(code), content, format, record, pictures)
+    post = Post("instagram", parse_shortcode(code), content, format, record, pictures)
+    return replace(post, is_partial=True) if record.get("_zs_partial") else post
 
 
 def is_album(record: Record) -> bool:

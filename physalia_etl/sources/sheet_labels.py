@@ -41,9 +41,9 @@ def label_answers(row: MappedRow) -> list[Answer]:
     if is_animal is not None:
         agrees = media_class is not None and media_class.is_animal == is_animal
         answers.append(Answer(Question.ANIMAL, is_animal, media_class if agrees else None))
-    if label is False:
-        answers.append(Answer(Question.REJECT, is_yes=True))
-    elif label is None and blames_place:
+    if label is not None:
+        answers.append(Answer(Question.REJECT, is_yes=not label))
+    elif blames_place:
         answers.append(Answer(Question.PLACE, place=_NOT_ON_THE_COAST))
     return answers
 

@@ -9,10 +9,15 @@ from sqlalchemy import Connection, text
 
 from physalia_etl.evidence import Answer, Question, Verdict
 from physalia_etl.outcome import Stage
+from physalia_etl.post import Post
 from physalia_etl.store import queue
+from physalia_etl.store.hashing import Hasher
 from physalia_etl.store.statements import insert
 
 _ANSWER = TypeAdapter(Answer)
+
+# By post and file, all the labels that one import read.
+LabelsByFile = dict[tuple[int, str], tuple[Answer, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +25,7 @@ class Answers:
     """The standing answers on one post. Only imported labels can give a question several."""
 
     by_question: Mapping[Question, Sequence[Answer]] = field(default_factory=dict)
+    reviewed: frozenset[Question] = frozenset()
 
     def to(self, question: Question) -> Sequence[Answer]:
         return self.by_question.get(question, ())
@@ -29,14 +35,27 @@ class Answers:
         said = {Verdict.YES if answer.is_yes else Verdict.NO for answer in self.to(question)}
         return Verdict.UNSURE if len(said) > 1 else next(iter(said), None)
 
+    @property
+    def animal(self) -> Verdict | None:
+        """One label that accepts the post and one that rejects it leave it to a reviewer."""
+        is_disputed = self.verdict(Question.REJECT) == Verdict.UNSURE
+        if is_disputed and Question.ANIMAL not in self.reviewed:
+            return Verdict.UNSURE
+        return self.verdict(Question.ANIMAL)
+
 
 def read(connection: Connection, post_ids: Collection[int]) -> dict[int, Answers]:
-    query = "SELECT post_id, value FROM standing_answer WHERE post_id = ANY(:ids) ORDER BY value"
+    query = """
+        SELECT post_id, value, is_imported FROM standing_answer
+        WHERE post_id = ANY(:ids) ORDER BY value"""
+    reviewed: dict[int, frozenset[Question]] = defaultdict(frozenset)
     found: dict[int, dict[Question, list[Answer]]] = defaultdict(dict)
-    for post_id, value in connection.execute(text(query), {"ids": list(post_ids)}):
+    for post_id, value, is_imported in connection.execute(text(query), {"ids": list(post_ids)}):
         answer = _ANSWER.validate_python(value)
         found[post_id].setdefault(answer.question, []).append(answer)
-    return {post_id: Answers(found[post_id]) for post_id in post_ids}
+        if not is_imported:
+            reviewed[post_id] |= {answer.question}
+    return {post_id: Answers(found[post_id], reviewed[post_id]) for post_id in post_ids}
 
 
 def give(connection: Connection, post_id: int, answer: Answer, reviewer: str) -> int:
@@ -58,15 +77,36 @@ def withdraw(connection: Connection, answer_ids: Collection[int]) -> set[int]:
 
 
 def import_labels(
-    connection: Connection, labels: Sequence[tuple[int, str, Answer]], replacing: Collection[int]
+    connection: Connection, labels: Sequence[tuple[int, Post, Answer]], replacing: Collection[int]
 ) -> None:
-    """Store labels as (post, format, answer). Posts in `replacing` lose their old ones."""
+    """Store labels as (post, copy, answer). Posts in `replacing` lose their old ones."""
     if replacing:
         statement = text("DELETE FROM answer WHERE is_imported AND post_id = ANY(:ids)")
         connection.execute(statement, {"ids": list(replacing)})
+    hasher = Hasher.of(connection)
     rows = [
-        {"post_id": post_id, "value": answer, "reviewer": format, "is_imported": True}
-        for post_id, format, answer in labels
+        {"post_id": post_id, "value": answer, "reviewer": copy.format, "is_imported": True}
+        | {"file_hash": hasher.file(copy.file)}
+        for post_id, copy, answer in labels
     ]
     added = insert(connection, "answer", rows, returning="post_id")
     queue.enqueue(connection, Stage.ENRICH, {row.post_id for row in added})
+
+
+def drop_corrected_labels(connection: Connection, given: LabelsByFile) -> None:
+    """Remove the labels that a file gave a post before, and no longer gives it."""
+    hasher = Hasher.of(connection)
+    query = """
+        SELECT id, post_id, file_hash, value FROM answer
+        WHERE is_imported AND file_hash = ANY(:files) AND post_id = ANY(:ids)"""
+    hashes = {file: hasher.file(file) for file in {file for _, file in given}}
+    now = {(post_id, hashes[file]): labels for (post_id, file), labels in given.items()}
+    values = {"files": list(hashes.values()), "ids": [post_id for post_id, _ in given]}
+    stale = {
+        answer_id: post_id
+        for answer_id, post_id, file_hash, value in connection.execute(text(query), values)
+        if (labels := now.get((post_id, file_hash))) is not None
+        and _ANSWER.validate_python(value) not in labels
+    }
+    connection.execute(text("DELETE FROM answer WHERE id = ANY(:ids)"), {"ids": list(stale)})
+    queue.enqueue(connection, Stage.ENRICH, set(stale.values()))

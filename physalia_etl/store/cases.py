@@ -114,7 +114,7 @@ class Case:
             has_date=self.dates is not None,
             has_picture=bool(self.pictures),
             score=self.score(model_version),
-            animal_answer=self.answers.verdict(Question.ANIMAL),
+            animal_answer=self.answers.animal,
             is_rejected_by_person=self.answers.verdict(Question.REJECT) == Verdict.YES,
             is_repost=duplicate == Verdict.YES or bool(self.pictures and not self.own_pictures),
             is_same_report=duplicate is None

@@ -26,6 +26,9 @@ class Hasher:
     def post(self, source: str, source_id: str) -> str:
         return self._hash(f"post {source} {source_id}")
 
+    def file(self, path: str) -> str:
+        return self._hash(f"file {path}")
+
     def _hash(self, text: str) -> str:
         return hashlib.blake2b(
             text.encode(errors="replace"), key=self.key, digest_size=16

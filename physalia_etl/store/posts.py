@@ -147,7 +147,7 @@ def save(connection: Connection, posts: Sequence[Post]) -> Saved:
     revised = [row.id for key, row in stored.items() if rows[key]["revised_at"] != row.revised_at]
     _unprune(connection, list(changed.values()), revised)
     labels = [
-        (ids[key], post.format, answer)
+        (ids[key], post, answer)
         for key, group in copies.items()
         for post in group
         if post.content.revised_at == rows[key]["revised_at"]
@@ -185,7 +185,8 @@ def _stored(connection: Connection, posts: Sequence[Post]) -> dict[Identity, Row
 
 def _content(row: Row[*tuple[Any, ...]]) -> Content:
     values = {name: getattr(row, name) for name in _CONTENT_FIELDS}
-    values["geotag"] = row.geotag and Geotag(**row.geotag)
+    for name in ("geotag", "rival_geotag"):
+        values[name] = values[name] and Geotag(**values[name])
     return Content(**values)
 
 
@@ -201,7 +202,9 @@ def _merged(
             author_handle=hasher.author(source, post.content.author_handle),
         )
         merged = (merged or content).merged_with(content)
-    has_details = any(post.pictures and not post.lacks_details for post in copies)
+    has_details = any(
+        post.pictures and not (post.lacks_details or post.is_partial) for post in copies
+    )
     return {
         "source": source,
         "source_id": source_id,

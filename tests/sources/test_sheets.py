@@ -133,7 +133,7 @@ def test_each_bad_cell_is_named_with_its_row_column_and_value(sheet):
 @pytest.mark.parametrize(
     ("original", "first", "second", "reason", "expected"),
     [
-        ("ACEITA", "ACEITA", "ACEITA", "ATENDE OS CRITÉRIOS", {"animal": True}),
+        ("ACEITA", "ACEITA", "ACEITA", "ATENDE OS CRITÉRIOS", {"animal": True, "reject": False}),
         ("Rejeitada", "", "", "", {"reject": True}),
         ("REJEITADA", "REJEITADA", "ACEITA", "LOCALIZAÇÃO", {"animal": True, "reject": True}),
         ("REJEITADA", "", "", "MÍDIA E LOCALIZAÇÃO", {"animal": False, "reject": True}),
@@ -267,7 +267,7 @@ def test_a_user_maps_the_columns_of_another_table(sheet, column_map):
         "Vi uma",
     )
     assert (post.content.author_handle, post.raw["author_handle"]) == ("ana", "@ana")
-    assert post.answers == (Answer(Question.ANIMAL, is_yes=True),)
+    assert post.answers == (Answer(Question.ANIMAL, True), Answer(Question.REJECT, False))
     _, (refusal,) = read(path, columns=column_map(f'[columns]\n{fields}\nlatitude = "Lat"'))
     assert "the table has no column Lat" in refusal
 

@@ -18,6 +18,7 @@ CREATE TABLE post (
     author_id text,
     author_handle text,
     geotag jsonb,
+    rival_geotag jsonb,
     observed_on date,
     scientific_name text,
     licence text,
@@ -39,6 +40,7 @@ COMMENT ON COLUMN post.caption IS 'The caption as written.';
 COMMENT ON COLUMN post.author_id IS 'Keyed hash of the author''s id.';
 COMMENT ON COLUMN post.author_handle IS 'Keyed hash of the author''s handle.';
 COMMENT ON COLUMN post.geotag IS 'The source''s location: name, lat, lon, tag_id and accuracy_m.';
+COMMENT ON COLUMN post.rival_geotag IS 'Another point, where copies of the post disagree.';
 COMMENT ON COLUMN post.observed_on IS 'The day of the sighting, where the source states one.';
 COMMENT ON COLUMN post.scientific_name IS 'The taxon, where the source states one.';
 COMMENT ON COLUMN post.licence IS 'The record''s licence, where the source states one.';

@@ -6,11 +6,12 @@ CREATE TABLE answer (
         CHECK (question IN ('animal', 'place', 'date', 'duplicate', 'reject')),
     reviewer text NOT NULL CHECK (reviewer <> ''),
     is_imported boolean NOT NULL,
+    file_hash text NOT NULL DEFAULT '',
     answered_at timestamptz NOT NULL DEFAULT now(),
     withdrawn_at timestamptz
 );
 CREATE INDEX ON answer (post_id);
-CREATE UNIQUE INDEX ON answer (post_id, md5(value::text)) WHERE is_imported;
+CREATE UNIQUE INDEX ON answer (post_id, file_hash, md5(value::text)) WHERE is_imported;
 COMMENT ON TABLE answer IS 'What people said of a post, one question a row. No rerun changes it.';
 COMMENT ON COLUMN answer.id IS 'Internal id; a later answer has a higher one.';
 COMMENT ON COLUMN answer.post_id IS 'The post.';
@@ -18,6 +19,7 @@ COMMENT ON COLUMN answer.value IS 'The answer.';
 COMMENT ON COLUMN answer.question IS 'animal, place, date, duplicate, or reject for an outright rejection.';
 COMMENT ON COLUMN answer.reviewer IS 'Who answered, or the kind of file that a label came from.';
 COMMENT ON COLUMN answer.is_imported IS 'Whether it is an imported label, which a reviewer''s answer outranks.';
+COMMENT ON COLUMN answer.file_hash IS 'Keyed hash of the path of the file that gave a label, so that correcting the file corrects the label.';
 COMMENT ON COLUMN answer.answered_at IS 'When it was given or imported.';
 COMMENT ON COLUMN answer.withdrawn_at IS 'When it was undone.';
 
