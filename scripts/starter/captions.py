@@ -13,9 +13,8 @@ from physalia_etl.classify.encoders import CaptionEncoder
 from physalia_etl.classify.features import FeatureCache
 from physalia_etl.classify.heads import LinearHead
 from physalia_etl.classify.manifest import Label
-from physalia_etl.settings import ModelSettings
 from scripts.starter.linear import fit_linear
-from scripts.starter.networks import MBERT
+from scripts.starter.networks import FP32, MBERT
 
 LABELS = (
     Label(name="sighting", value=1),
@@ -40,7 +39,12 @@ MIXTURES = (
     ("other", "neutral", "other", 30),
 )
 # Every kind of caption gets place names, or the head would take any of them for a sighting.
-PLACE_FRAMES = ("{text} em {place}", "{text} {place}.", "{place}: {text}", "{text} Praia de {place}")
+PLACE_FRAMES = (
+    "{text} em {place}",
+    "{text} {place}.",
+    "{place}: {text}",
+    "{text} Praia de {place}",
+)
 GENERAL_REMARKS = (
     "É comum em {place} no verão.",
     "Também ocorre em {place}.",
@@ -82,7 +86,9 @@ def with_mixtures(captions: Sequence[Caption]) -> list[Caption]:
     ]
     hasty = [Caption(_typed_hastily(c.text), c.kind) for c in captions[::3]]
     placed = [
-        replace(c, text=chance.choice(PLACE_FRAMES).format(text=c.text, place=chance.choice(PLACES)))
+        replace(
+            c, text=chance.choice(PLACE_FRAMES).format(text=c.text, place=chance.choice(PLACES))
+        )
         for c in captions
     ]
     placed += [
@@ -99,5 +105,5 @@ def _typed_hastily(text: str) -> str:
 
 def caption_head(captions: Sequence[Caption], cache: FeatureCache) -> LinearHead:
     examples = with_mixtures(captions)
-    features = CaptionEncoder(MBERT, ModelSettings(), cache).encode([c.text for c in examples])
+    features = CaptionEncoder(MBERT, FP32, cache).encode([c.text for c in examples])
     return fit_linear(np.stack(features), [c.kind for c in examples], LABELS, INVERSE_PENALTY)

@@ -11,8 +11,7 @@ from physalia_etl.classify.features import FeatureCache, Vector, caption_key, fe
 from physalia_etl.classify.heads import LinearHead
 from physalia_etl.classify.manifest import HeadSpec, Label
 from physalia_etl.evidence import MediaClass
-from physalia_etl.settings import ModelSettings
-from scripts.starter.networks import SIGLIP
+from scripts.starter.networks import FP32, SIGLIP
 
 DESCRIPTIONS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 # SigLIP 2's own temperature, and the length to which it was trained to see text padded.
@@ -64,12 +63,13 @@ def _head(sentences: dict[Label, list[str]], cache: FeatureCache) -> LinearHead:
 def _embed(texts: Sequence[str]) -> Iterator[Vector]:
     import torch
     from tokenizers import Tokenizer
-    from transformers import SiglipTextModel
+    from transformers import SiglipTextModel, logging
 
+    logging.set_verbosity_error()
     with_tokenizer = SIGLIP.base.model_copy(
         update={"files": (*SIGLIP.base.files, "tokenizer.json")}
     )
-    folder = base_models.resolve(with_tokenizer, ModelSettings())
+    folder = base_models.resolve(with_tokenizer, FP32)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.enable_padding(length=TEXT_TOKENS, pad_id=0)
     tower = SiglipTextModel.from_pretrained(folder, dtype=torch.bfloat16)

@@ -10,14 +10,14 @@ from physalia_etl.classify.features import FeatureCache
 from physalia_etl.classify.looks import PictureScore
 from physalia_etl.classify.scorer import Scorer
 from physalia_etl.evidence import Verdict
-from physalia_etl.settings import ModelSettings
+from scripts.starter.networks import FP32
 from scripts.starter.photos import Photo
 
 
 def score_photos(
     bundle: Bundle, photos: Sequence[Photo], cache: FeatureCache
 ) -> list[PictureScore]:
-    scores = Scorer(bundle, ModelSettings(), cache).score_pictures((p.key, p.file) for p in photos)
+    scores = Scorer(bundle, FP32, cache).score_pictures((p.key, p.file) for p in photos)
     return [scores[photo.key] for photo in photos]
 
 

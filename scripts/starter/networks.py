@@ -4,7 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec, Pretrained
+from physalia_etl.settings import ModelSettings
 
+# Heads are fitted and measured on fp32 features, which every machine agrees on.
+FP32 = ModelSettings(runtime="torch")
 WEIGHTS = ("config.json", "model.safetensors")
 
 # With a linear head, mBERT's sixth layer tells kinds of caption apart as well as its last.

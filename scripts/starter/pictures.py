@@ -16,10 +16,9 @@ from physalia_etl.classify.heads import LinearHead
 from physalia_etl.classify.manifest import Label, PictureEncoderSpec
 from physalia_etl.classify.views import Views
 from physalia_etl.evidence import MediaClass
-from physalia_etl.settings import ModelSettings
 from scripts.starter import scenes
 from scripts.starter.linear import fit_linear
-from scripts.starter.networks import RESNET50, SIGLIP
+from scripts.starter.networks import FP32, RESNET50, SIGLIP
 from scripts.starter.photos import Photo
 
 # ResNet50 takes many an animal for another jellyfish, so that counts a little towards the gate.
@@ -83,5 +82,5 @@ def _variants(photo: Photo, photos: Sequence[Photo], scratch: Path) -> Iterator[
 
 def _encode(photos: Sequence[Photo], spec: PictureEncoderSpec, cache: FeatureCache) -> Vector:
     views = {photo.key: Views(photo.file) for photo in photos}
-    features = PictureEncoder(spec, ModelSettings(), cache).encode(views)
+    features = PictureEncoder(spec, FP32, cache).encode(views)
     return np.stack([features[photo.key] for photo in photos])
