@@ -139,6 +139,7 @@ class Report:
         placed = [r for r in named if coastal_code(self.locator.locate(None, Geotag(r["name"])))]
         print(f"Beach name alone is placed: {len(placed) / len(named):.1%} of {len(named)}")
         self.tags("  and rightly", placed, lambda r: Geotag(r["name"]), is_in_municipality)
+        self.tags("  or next door", placed, lambda r: Geotag(r["name"]), is_next_door)
         self.tags(
             "Foreign location with coordinates called foreign",
             foreign,
@@ -175,6 +176,10 @@ def address(row: Row) -> Geotag:
 
 def is_in_municipality(place: Place, row: Row) -> bool:
     return coastal_code(place) == int(row["ibge"])
+
+
+def is_next_door(place: Place, row: Row) -> bool:
+    return municipalities()[int(row["ibge"])].is_near(coastal_code(place))
 
 
 def holds_point(place: Place, row: Row) -> bool:

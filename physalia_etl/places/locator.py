@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 from physalia_etl.evidence import Geotag, Place, PlaceKind
 from physalia_etl.places import geotags
@@ -17,11 +17,14 @@ from physalia_etl.places.names import Names
 from physalia_etl.places.own import OwnPlace, tag_keys
 from physalia_etl.places.reading import Reading, are_near, conclude, is_capital_of
 from physalia_etl.places.search import PlaceSearch
+from physalia_etl.places.states import STATES
 
 # Instagram allows 2,200 characters. Only this much of a longer text is read.
 LONGEST_CAPTION = 20_000
 LONGEST_NAME = 500
 
+# São Paulo's tag is mostly put on posts made at home in the city.
+_STATES_OF_A_TRIP = STATES.keys() - {"SP"}
 _NOWHERE = Place(PlaceKind.NONE, "No place is named.")
 
 
@@ -88,12 +91,6 @@ class Locator:
         return geotags.place_of_name(label, caption) if geotag.name else _NOWHERE
 
 
-@cache
-def _states_by_the_sea() -> frozenset[str]:
-    """All but São Paulo, whose tag is mostly put on posts made at home in the city."""
-    return frozenset(town.state for town in municipalities().values() if town.is_seaside) - {"SP"}
-
-
 def _conflict(tag: Place, reading: Reading) -> Place:
     if tag.ibge_code:
         tagged = f"in {municipalities()[tag.ibge_code].label}"
@@ -155,7 +152,7 @@ def _beside_other_tag(tag: Place, reading: Reading, label: Label) -> Place:
             is_clear = reading.kind in (PlaceKind.COAST, PlaceKind.CONFLICT, PlaceKind.FOREIGN)
             return text if is_clear else tag
         case PlaceKind.HINT:
-            if is_coastal and tag.state != text.state and tag.state in _states_by_the_sea():
+            if is_coastal and tag.state != text.state and tag.state in _STATES_OF_A_TRIP:
                 return _conflict(tag, reading)
             is_weaker = reading.kind is PlaceKind.HINT and (tag.state or not text.state)
             return tag if is_weaker or reading.kind is PlaceKind.INLAND else text

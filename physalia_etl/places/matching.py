@@ -75,7 +75,7 @@ class Matcher:
         if whole and beach and whole.last == beach.last and not whole.entries[0].is_foreign:
             return Match(whole.key, whole.entries + beach.entries, index, core, beach.last)
         if beach and self._is_beach(text, beach, has_connector=core > index + 1):
-            return replace(beach, first=index)
+            return replace(beach, first=index, entries=_after_article(text, beach))
         return self._unknown_beach(text, index, core)
 
     def _name_at(self, text: Text, index: int, is_expected: bool = False) -> Match | None:
@@ -107,10 +107,8 @@ class Matcher:
             joined = "".join(words)
             is_odd = len(joined) > 12 or any(word not in self._names.words for word in words)
             if is_odd and len(words[-1]) > 2 and (key := self._correct(joined)):
-                # A short word is a letter away from many names, so it must be used as a place.
-                least = Need.NOTHING if len(joined) > SHORTEST_MISSPELLING else Need.CUE
                 entries = tuple(
-                    entry._replace(need=max(entry.need, least))
+                    entry._replace(need=max(entry.need, _need_if_misspelt(entry, joined, key)))
                     for entry in self._names.entries(key)
                     if entry.kind not in (Kind.COUNTRY, Kind.PHRASE, Kind.BRAZIL)
                 )
@@ -157,6 +155,28 @@ class Matcher:
         ) and last < core + 6:
             last = longer
         return Match(name, (), index, core, last)
+
+
+def _after_article(text: Text, match: Match) -> tuple[Entry, ...]:
+    """Praia da Fortaleza is a beach so called, while "praia de Fortaleza" is the city's."""
+    article = text.written(match.core - 1).lower()
+    if not any(entry.name.startswith(f"Praia {article} ") for entry in match.entries):
+        return match.entries
+    return tuple(
+        entry._replace(need=Need.SUPPORT)
+        if entry.kind is Kind.MUNICIPALITY and article != "de"
+        else entry
+        for entry in match.entries
+    )
+
+
+def _need_if_misspelt(entry: Entry, written: str, key: str) -> Need:
+    """What is nearly a lesser beach's name is as likely a beach that the gazetteer lacks."""
+    is_short = len(written) <= SHORTEST_MISSPELLING
+    is_plural = written.endswith("s") != key.endswith("s")
+    if entry.is_spot and entry.rank < Rank.BEST_KNOWN and (is_short or is_plural):
+        return Need.SUPPORT
+    return Need.CUE if is_short else Need.NOTHING
 
 
 def _is_spelt_so(text: Text, match: Match) -> bool:

@@ -268,7 +268,11 @@ def weigh_namesakes(entries: list[Entry]) -> list[Entry]:
         if entry.kind is Kind.ABROAD and has_shore:
             return True
         if entry.code and municipalities()[entry.code].shore_hull:
-            return entry.rank < top or (has_foreign_beach and entry.need >= Need.BEACH_WORD)
+            town = entry.municipality
+            has_namesake = has_foreign_beach or any(
+                other.has_shore and not town.is_near(other.code) for other in entries
+            )
+            return entry.rank < top or (has_namesake and entry.need is not Need.NOTHING)
         # A large inland town keeps its claim against a beach, and both are then in doubt.
         return entry.rank is Rank.MINOR and (entry.rank < top or has_shore)
 

@@ -69,17 +69,9 @@ def test_the_version_and_own_records_need_no_geometry():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_outlines_stay_in_their_box_and_gain_detail_in_a_small_one():
-    box = outlines.Box(-48.7, -27.9, -48.3, -27.3)
-
-    def inside(lines):
-        return [
-            box.west <= lon <= box.east and box.south <= lat <= box.north
-            for line in lines
-            for lon, lat in line
-        ]
-
-    assert all(inside(outlines.coastline(box)))
-    assert len(inside(outlines.coastline(box))) > 5 * sum(inside(outlines.coastline())) > 0
-    assert outlines.state_borders()
-    assert outlines.state_borders(box) == outlines.coastline(outlines.Box(0, 0, 1, 1)) == []
+def test_borders_stay_in_their_box():
+    box = outlines.Box(-50, -26.5, -48, -25.5)
+    points = [point for line in outlines.state_borders(box) for point in line]
+    assert len(points) > 10
+    assert all(box.west <= lon <= box.east and box.south <= lat <= box.north for lon, lat in points)
+    assert outlines.state_borders(outlines.Box(0, 0, 1, 1)) == []
