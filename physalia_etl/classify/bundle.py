@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MANIFEST_FILE = "manifest.json"
 HEADS_FILE = "heads.safetensors"
+LARGE_FILE_BYTES = 10_000_000
 
 
 class BadBundleError(OutageError):
@@ -64,8 +65,8 @@ class Bundle:
         """A hash of the manifest and the weights."""
         digest = hashlib.sha256()
         for file in (self.folder / MANIFEST_FILE, *sorted(self.folder.glob("*.safetensors"))):
-            with file.open("rb") as stream:
-                digest.update(file.name.encode() + hashlib.file_digest(stream, "sha256").digest())
+            status = file.stat()
+            digest.update(file.name.encode() + _digest(file, status.st_size, status.st_ctime_ns))
         return digest.hexdigest()[:16]
 
     @cached_property
@@ -83,3 +84,15 @@ class Bundle:
         if name not in self.tensors:
             raise BadBundleError(self.folder, f"{HEADS_FILE} lacks '{name}'")
         return self.tensors[name]
+
+
+def _digest(file: Path, size: int, changed_ns: int) -> bytes:
+    """A large file is read once a process. A small one can be rewritten within a clock tick."""
+    read = _remembered_digest if size > LARGE_FILE_BYTES else _remembered_digest.__wrapped__
+    return read(file, size, changed_ns)
+
+
+@lru_cache(maxsize=32)
+def _remembered_digest(file: Path, size: int, changed_ns: int) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()

@@ -42,7 +42,7 @@ class Tuned(Record):
     sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
     folder: Path = Field(default=Path(), exclude=True, validate_default=True)
 
-    @field_validator("folder")
+    @field_validator("folder", mode="plain")
     @classmethod
     def _beside_the_manifest(cls, folder: Path, info: ValidationInfo) -> Path:
         return info.context or folder
