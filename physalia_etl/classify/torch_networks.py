@@ -60,7 +60,8 @@ def build_module(spec: NetworkSpec, folder: Path) -> torch.nn.Module:
             raise BadBundleError(spec.tuned.folder, error) from None
         if strays.unexpected_keys:
             raise BadBundleError(spec.tuned.folder, f"its weights do not fit {spec.base.name}")
-    return module.eval()
+    module.eval()
+    return module
 
 
 def _pretrained(spec: NetworkSpec, folder: Path, **options: int) -> torch.nn.Module:
@@ -68,8 +69,7 @@ def _pretrained(spec: NetworkSpec, folder: Path, **options: int) -> torch.nn.Mod
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        module: torch.nn.Module
-        module, report = getattr(transformers, ARCHITECTURES[spec.kind]).from_pretrained(
+        loaded, report = getattr(transformers, ARCHITECTURES[spec.kind]).from_pretrained(
             folder,
             dtype=torch.float32,
             use_safetensors=True,
@@ -81,6 +81,7 @@ def _pretrained(spec: NetworkSpec, folder: Path, **options: int) -> torch.nn.Mod
         raise DamagedModelError(spec.base, folder, error) from error
     if report["missing_keys"]:
         raise DamagedModelError(spec.base, folder, "it lacks some of the weights")
+    module: torch.nn.Module = loaded
     return module
 
 
