@@ -18,7 +18,7 @@ def run_query(engine: Engine, query: str) -> Iterator[Sequence[str | None]]:
         try:
             cursor.execute("SET TRANSACTION READ ONLY; SET LOCAL search_path = public, etl")
             cursor.execute("SELECT etl.open_query(%s)", [query])
-            known_types = tuple(psycopg2.extensions.string_types)
+            known_types = (*psycopg2.extensions.string_types, *cursor.connection.string_types)
             register_type(new_type(known_types, "VERBATIM", lambda value, _: value), cursor)
             cursor.execute(f"FETCH {FETCH_ROWS} FROM result")
             yield [column[0] for column in cursor.description]

@@ -13,6 +13,14 @@ def test_piped_output_is_csv_with_a_header_and_no_formula(store):
     )
 
 
+def test_every_type_comes_as_postgres_writes_it(store):
+    uuid = "d0da3f19-905b-4413-a86c-5e5eda350ac2"
+    query = f"""SELECT '{uuid}'::uuid, ARRAY['{uuid}'::uuid], '{{"a": 1}}'::jsonb, '\\x00'::bytea,
+        'infinity'::timestamptz, '2 days'::interval, 'load'::stage"""
+    _, row = run_query(store.engine, query)
+    assert row == (uuid, f"{{{uuid}}}", '{"a": 1}', "\\x00", "infinity", "2 days", "load")
+
+
 def test_an_empty_result_keeps_its_header_and_a_long_one_is_whole(store):
     assert list(run_query(store.engine, "SELECT state FROM occurrence")) == [["state"]]
     assert len(list(run_query(store.engine, "SELECT generate_series(1, 12000)"))) == 12_001
