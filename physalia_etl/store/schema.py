@@ -37,7 +37,7 @@ def migrate(engine: Engine) -> None:
     try:
         with engine.begin() as connection:
             lock(connection, "migrate")
-            _upgrade(connection)
+            upgrade(connection)
     except ProgrammingError as error:
         raise UserError(
             f"Cannot create the tables: {str(error.orig).splitlines()[0]}. "
@@ -45,7 +45,7 @@ def migrate(engine: Engine) -> None:
         ) from None
 
 
-def _upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, revision: str = "head") -> None:
     # Alembic takes longer to import than most commands take to run.
     from alembic import command
     from alembic.config import Config
@@ -53,4 +53,4 @@ def _upgrade(connection: Connection) -> None:
     connection.execute(text("CREATE SCHEMA IF NOT EXISTS etl"))
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, revision)
