@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from physalia_etl.classify.bundle import Bundle
 from physalia_etl.cli.display import out, plain
 from physalia_etl.training.evaluation import Evaluation
 
@@ -13,10 +14,11 @@ def print_evaluation(evaluation: Evaluation, page: Path) -> None:
 
 def print_next_step(evaluation: Evaluation) -> None:
     bundle, (ours, theirs) = evaluation.judgements[0].bundle, evaluation.counts
-    manifest = bundle.manifest
+    manifest, starter = bundle.manifest, Bundle.starter().manifest
+    is_same = (manifest.caption, manifest.picture) == (starter.caption, starter.picture)
     out.print(f"\nStored bundle {bundle.id}.")
-    if manifest.name == "default" and not manifest.added_heads:
-        out.print("The labels prove no correction yet, so its scores are the starter's.")
+    if is_same and not manifest.added_heads:
+        out.print("The labels prove no correction yet, so it keeps the starter's heads.")
     if ours.is_worse_than(theirs):
         out.print("It did worse than the active bundle, so `models activate` will refuse it.")
     else:

@@ -41,7 +41,8 @@ def media_head(classes: Sequence[MediaClass], weight: Vector, bias: Vector) -> L
 
 def class_weights(labels: Flags, prior: float) -> Numbers:
     """Weights of mean one, under which `prior` of the rows are sightings."""
-    return np.where(labels, prior / labels.mean(), (1 - prior) / (1 - labels.mean()))
+    share = float(labels.mean())
+    return np.where(labels, prior / share, (1 - prior) / (1 - share))
 
 
 def fit_linear(features: Vector, labels: Flags, fit: Fit) -> LinearHead:

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from physalia_etl.classify.networks import NetworkInput
 from physalia_etl.errors import UserError
@@ -20,6 +21,7 @@ from physalia_etl.training.recipe import Fit
 HEAD_LEARNING_RATE = 1e-3
 MAX_GRADIENT_NORM = 1.0
 ROWS_FOR_SCALING = 64
+CAPTIONS_IN_A_PASS = 4
 SECONDS_BETWEEN_CHECKPOINTS = 300
 
 
@@ -65,12 +67,19 @@ class Model(nn.Module):
 
     def features(self, inputs: Sequence[NetworkInput]) -> Tensor:
         tensors = [torch.from_numpy(values).to(self.device) for values in inputs]
+        if self.network is None:
+            return torch.stack(tensors)
         if tensors[0].is_floating_point():
-            batch = [torch.stack(tensors)]
-        else:
-            masks = [torch.ones_like(tokens) for tokens in tensors]
-            batch = [nn.utils.rnn.pad_sequence(part, batch_first=True) for part in (tensors, masks)]
-        return self.network(*batch) if self.network else batch[0]
+            pooled: Tensor = self.network(torch.stack(tensors))
+            return pooled
+        # Padding a whole batch to its longest caption would triple a processor's work.
+        order = torch.tensor(list(map(len, tensors))).argsort(stable=True)
+        found = []
+        for lot in order.split(CAPTIONS_IN_A_PASS if self.device.type == "cpu" else len(order)):
+            tokens = [tensors[index] for index in lot.tolist()]
+            sides = tokens, [torch.ones_like(caption) for caption in tokens]
+            found.append(self.network(*(pad_sequence(side, batch_first=True) for side in sides)))
+        return torch.cat(found)[order.argsort()]
 
     def forward(self, inputs: Sequence[NetworkInput]) -> Tensor:
         values: Tensor = (self.features(inputs) - self.centre) / self.spread

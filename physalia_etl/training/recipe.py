@@ -1,5 +1,6 @@
 """Recipes: a caption encoder, a picture encoder and a fusion, as a small TOML file."""
 
+import re
 import tomllib
 from importlib import resources
 from pathlib import Path
@@ -99,8 +100,9 @@ def load(name_or_file: str) -> Recipe:
         raise UserError(
             f"There is no recipe {name_or_file!r}. Give a TOML file or one of {', '.join(names())}."
         )
+    name = "-".join(re.findall(r"\w+", file.stem))[:60] or "own"
     try:
-        return Recipe.model_validate({"name": file.stem, **_read(file)})
+        return Recipe.model_validate({"name": name, **_read(file)})
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise UserError(

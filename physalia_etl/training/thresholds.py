@@ -27,7 +27,7 @@ def raise_for_precision(
         counts = Counts.of(labels, said_yes)
         if counts.precision >= TARGET_PRECISION or counts.false <= is_proven:
             return thresholds
-        false = [scores[index] for index in np.flatnonzero(said_yes & ~labels)]
+        false = [scores[index] for index in np.flatnonzero(said_yes & ~labels).tolist()]
         fused = min(score.score or 0 for score in false)
         # The sum rule gives many posts a fused score of one, and only the picture tells them apart.
         name, lowest = "yes", fused

@@ -196,10 +196,9 @@ class Trainer:
             scores = Scorer(draft, self.shop.settings, self.shop.cache).score_posts(subjects)
             strict = raise_for_precision(draft.manifest.thresholds, scores, labels, self._keeps[1])
             bundle = self._write(draft.manifest.model_copy(update={"thresholds": strict}))
-            if not all(self._keeps):
-                return bundle
-            ours, theirs = counts(bundle), counts(self._starter.bundle)
-            if ours.false < theirs.false or not ours.is_worse_than(theirs):
+            if not (
+                all(self._keeps) and counts(bundle).is_worse_than(counts(self._starter.bundle))
+            ):
                 return bundle
         return draft
 

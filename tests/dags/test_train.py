@@ -1,0 +1,18 @@
+"""The training Dag, with the real starter and networks."""
+
+from physalia_etl.pipeline.collect import import_paths
+from physalia_etl.store import bundles
+from tests.dags.running import airflow  # noqa: F401
+from tests.training import tiny
+
+
+def test_it_trains_and_evaluates_and_activates_nothing(store, airflow, tmp_path):  # noqa: F811
+    tiny.write_posts(tmp_path, range(20))
+    tiny.write_labels(tmp_path / "labels.csv", range(20))
+    import_paths(store, [tmp_path])
+    run = airflow.run("physalia_train")
+    assert run.states == {"train": "success", "evaluate": "success"}, run.output
+    (folder,) = bundles.folders(store.settings)
+    assert folder.name[:8] in (store.settings.home / "evaluation.html").read_text("utf-8")
+    with store.engine.connect() as connection:
+        assert bundles.active_name(connection) == "starter"
