@@ -2,9 +2,10 @@ BIN := .venv/bin
 INSTALL := sh scripts/install.sh
 # Through the environment, so that a path with spaces, quotes or a # arrives whole.
 export DEMO_INPUT := $(value INPUT)
-unexport INPUT
+export BENCH_PHOTOS := $(value PHOTOS)
+unexport INPUT PHOTOS
 
-.PHONY: demo install up test lint test-service dev
+.PHONY: demo install up test lint test-service dev bench
 
 demo: install
 	@$(BIN)/python -m scripts.demo "$$DEMO_INPUT"
@@ -28,6 +29,10 @@ lint: dev
 test-service: dev
 	@$(INSTALL) redis
 	PATH="$$PATH:$(CURDIR)/.venv/redis/bin" $(BIN)/pytest -m slow
+
+bench: install
+	@$(INSTALL) postgres
+	@$(BIN)/python -m benchmarks.speed $${BENCH_PHOTOS:+--photos "$$BENCH_PHOTOS"}
 
 dev: .venv/installed-dev install
 	@$(INSTALL) postgres

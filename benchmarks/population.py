@@ -167,7 +167,8 @@ def populated_store(count: int, all_accepted: bool = False) -> Iterator[Store]:
         own = {"home": Path(home), "database_url": None}
         store = open_store(Settings(home=Path(home)).model_copy(update=own))
         try:
-            populate(store, count, all_accepted)
+            if count:
+                populate(store, count, all_accepted)
             yield store
         finally:
             store.engine.dispose()

@@ -1,4 +1,4 @@
-"""Finding the pretrained networks. Run as a module, it downloads those of the starter bundle."""
+"""Finding the pretrained networks. Run as a module, it downloads and prepares the starter's."""
 
 import logging
 import os
@@ -88,17 +88,21 @@ def _download(model: Pretrained) -> Path:
 
 
 def main() -> None:
+    from physalia_etl.classify.networks import prepare_network
+
     bundle, settings = Bundle.starter(), load_settings().models
     missing = [model for model in bundle.manifest.base_models if not find(model, settings)]
-    if not missing:
+    if missing:
+        print(f"Pretrained networks to get: {sum(model.size_mb for model in missing):,} MB.")
+    else:
         print("The pretrained networks are here already.")
-        return
-    print(f"Pretrained networks to get: {sum(model.size_mb for model in missing):,} MB.")
     second_look = bundle.manifest.second_look
     for model in missing:
         if not second_look or model != second_look.encoder.base:
             resolve(model, settings)
     has_second_look(bundle, settings)
+    for spec in bundle.manifest.networks:
+        prepare_network(spec, settings)
 
 
 if __name__ == "__main__":

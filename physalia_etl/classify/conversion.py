@@ -1,6 +1,6 @@
 """Converting one network for OpenVINO. It runs as a process of its own, which takes PyTorch along.
 
-The arguments are the network's folder, its bundle's folder, its spec in JSON and the file to write.
+The arguments are the network's folder, its bundle's folder, its spec in JSON and a folder to fill.
 """
 
 import sys
@@ -11,15 +11,18 @@ import torch
 from pydantic import TypeAdapter
 
 from physalia_etl.classify.agreement import difference
+from physalia_etl.classify.int8 import quantise
 from physalia_etl.classify.manifest import CaptionEncoderSpec
 from physalia_etl.classify.networks import NetworkSpec
 from physalia_etl.classify.offline_openvino import ov
+from physalia_etl.classify.prepared import INT8_FILE, NETWORK_FILE
+from physalia_etl.classify.processor import core
 from physalia_etl.classify.torch_networks import build_module
 
 MAX_DIFFERENCE = 1e-3
 
 
-def convert(spec: NetworkSpec, folder: Path, file: Path) -> None:
+def convert(spec: NetworkSpec, folder: Path, target: Path) -> None:
     module = build_module(spec, folder)
     torch.manual_seed(0)
     if isinstance(spec, CaptionEncoderSpec):
@@ -32,9 +35,13 @@ def convert(spec: NetworkSpec, folder: Path, file: Path) -> None:
     with torch.no_grad():
         expected = module(trial).numpy()
         model = ov.convert_model(module, example_input=example, input=[shape])
-    ov.save_model(model, file, compress_to_fp16=False)
+    ov.save_model(model, target / NETWORK_FILE, compress_to_fp16=False)
+    # In int8, ResNet50's features move by a fifth, and mBERT gains little.
+    if spec.kind == "siglip":
+        quantise(model)
+        ov.save_model(model, target / INT8_FILE, compress_to_fp16=False)
     del module, model
-    exact = ov.Core().compile_model(file, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+    exact = core().compile_model(target / NETWORK_FILE, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
     if difference(np.asarray(exact(trial.numpy())[0]), expected) > MAX_DIFFERENCE:
         sys.exit("the converted network gives other features than the original")
 

@@ -1,32 +1,26 @@
-"""The networks in OpenVINO, in bf16 where the processor has it and it agrees with fp32."""
+"""The networks in OpenVINO, in int8 or bf16 where the processor has it and it agrees with fp32."""
 
-import hashlib
 import logging
 import os
 import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from physalia_etl.classify import processor
 from physalia_etl.classify.agreement import Agreement
 from physalia_etl.classify.features import Vector
 from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec
-from physalia_etl.classify.offline_openvino import ov
-from physalia_etl.classify.prepared import NETWORK_FILE, ConversionError
+from physalia_etl.classify.prepared import INT8_FILE, NETWORK_FILE, ConversionError
 
 log = logging.getLogger(__name__)
 
 Input = NDArray[Any]
-
-
-@cache
-def _core() -> Any:
-    return ov.Core()
 
 
 class Streams:
@@ -39,7 +33,7 @@ class Streams:
             "NUM_STREAMS": str(os.cpu_count() or 1),
             "ENABLE_CPU_PINNING": False,
         }
-        self._model = _core().compile_model(file, "CPU", options)
+        self._model = processor.core().compile_model(file, "CPU", options)
         # One more than can run, so that no core waits while the next input is made.
         self._width = self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS") + 1
 
@@ -66,51 +60,55 @@ def _features(request: Any) -> Vector:
 
 
 class FastNetwork:
-    """The first inputs on a machine also run in fp32, and one disagreement ends bf16 there."""
+    """The quickest precision that has not disagreed with fp32 on this machine.
+
+    Its first inputs here also run in fp32, and one disagreement rules it out for good.
+    """
 
     def __init__(self, spec: CaptionEncoderSpec | PictureEncoderSpec, folder: Path) -> None:
-        self._name, self._file = spec.base.name, folder / NETWORK_FILE
-        self._agreement = Agreement(folder / f"agreement-{_processor()}", spec.kind)
+        self._spec, self._folder = spec, folder
         try:
-            is_reduced = has_bf16() and not self._agreement.is_refused
-            self._reduced = Streams(self._file, "bf16") if is_reduced else None
-            self._chosen = self._reduced or self._exact
+            self._choose()
         except RuntimeError as error:
             shutil.rmtree(folder, ignore_errors=True)
             raise ConversionError(f"{folder} was damaged, and will be made again") from error
 
+    def _choose(self, after: str | None = None) -> None:
+        floats = "bf16" if processor.has_bf16() else "f32"
+        options = {}
+        if processor.has_int8() and (self._folder / INT8_FILE).exists():
+            options["int8"] = INT8_FILE
+        if processor.has_bf16() and after != "bf16":
+            options["bf16"] = NETWORK_FILE
+        for precision, file in options.items():
+            marks = self._folder / f"agreement-{precision}-{processor.identity()}"
+            agreement = Agreement(marks, self._spec.kind)
+            if precision != after and not agreement.is_refused:
+                self.precision, self._agreement = precision, agreement
+                self._chosen = Streams(self._folder / file, floats)
+                return
+        self.precision, self._chosen = "fp32", self._exact
+
     @cached_property
     def _exact(self) -> Streams:
-        return Streams(self._file, "f32")
+        return Streams(self._folder / NETWORK_FILE, "f32")
 
     def __call__(self, inputs: Iterable[Input]) -> Iterator[Vector]:
         remaining = iter(inputs)
-        while self._reduced and self._agreement.is_open:
+        while self.precision != "fp32" and self._agreement.is_open:
             if (values := next(remaining, None)) is None:
                 return
-            yield self._checked(self._reduced, values)
+            yield self._checked(values)
         yield from self._chosen(remaining)
 
-    def _checked(self, reduced: Streams, values: Input) -> Vector:
-        (features,), (exact,) = reduced([values]), self._exact([values])
+    def _checked(self, values: Input) -> Vector:
+        (features,), (exact,) = self._chosen([values]), self._exact([values])
         if not self._agreement.check(features, exact):
-            log.warning("%s is not exact enough in bf16 here, so it runs in fp32.", self._name)
-            self._reduced, self._chosen = None, self._exact
+            refused = self.precision
+            self._choose(after=refused)
+            message = "%s is not exact enough in %s here, so it runs in %s."
+            log.warning(message, self._spec.base.name, refused, self.precision)
             return exact
         if not self._agreement.is_open:
             del self._exact
         return features
-
-
-def has_bf16() -> bool:
-    """Where it would only be emulated, it is slower than fp32."""
-    return "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-
-
-def _processor() -> str:
-    """Machines that share a cache do not share its checks."""
-    facts = [
-        _core().get_property("CPU", name)
-        for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
-    ]
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:12]

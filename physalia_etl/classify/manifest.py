@@ -183,7 +183,11 @@ class Manifest(Record):
     training_data: tuple[TrainingData, ...] = ()
 
     @property
-    def base_models(self) -> list[Pretrained]:
+    def networks(self) -> list[CaptionEncoderSpec | PictureEncoderSpec]:
         parts = (self.caption, self.picture, self.second_look)
         encoders = [part.encoder for part in parts if part]
-        return [encoder.base for encoder in encoders if isinstance(encoder, EncoderSpec)]
+        return [encoder for encoder in encoders if isinstance(encoder, EncoderSpec)]
+
+    @property
+    def base_models(self) -> list[Pretrained]:
+        return [network.base for network in self.networks]

@@ -47,6 +47,16 @@ def load_network(spec: NetworkSpec, settings: ModelSettings) -> Network:
         return network
 
 
+def prepare_network(spec: NetworkSpec, settings: ModelSettings) -> None:
+    """Convert a network that is on this machine now, so that no run has to wait for it."""
+    folder = base_models.find(spec.base, settings)
+    if folder and _suits_openvino(spec, folder, settings):
+        try:
+            prepare(spec, folder, settings)
+        except ConversionError as error:
+            log.warning("Cannot prepare %s (%s). Each run will try again.", spec.base.name, error)
+
+
 def _suits_openvino(spec: NetworkSpec, folder: Path, settings: ModelSettings) -> bool:
     is_small = sum((folder / name).stat().st_size for name in spec.base.files) < MIN_CONVERTED_BYTES
     if is_small or settings.runtime == "torch" or settings.device == "cuda":

@@ -19,9 +19,10 @@ from physalia_etl.settings import ModelSettings
 
 log = logging.getLogger(__name__)
 
-# Raise this whenever torch_networks.py or conversion.py would give another graph.
-GRAPH_VERSION = 1
+# Raise this whenever torch_networks.py, conversion.py or int8.py would give another graph.
+GRAPH_VERSION = 2
 NETWORK_FILE = "network.xml"
+INT8_FILE = "int8.xml"
 SUFFIX = ".openvino"
 UNUSED_DAYS = 30
 
@@ -74,7 +75,7 @@ def _convert(spec: CaptionEncoderSpec | PictureEncoderSpec, source: Path, folder
     try:
         program = [sys.executable, "-P", "-m", "physalia_etl.classify.conversion"]
         bundle = spec.tuned.folder if spec.tuned else source
-        arguments = [source, bundle, spec.model_dump_json(), draft / NETWORK_FILE]
+        arguments = [source, bundle, spec.model_dump_json(), draft]
         result = subprocess.run(
             [*program, *map(str, arguments)], capture_output=True, text=True, errors="replace"
         )

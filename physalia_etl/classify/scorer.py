@@ -42,7 +42,7 @@ class Scorer:
     def __init__(
         self, bundle: Bundle, model_settings: ModelSettings, cache: FeatureCache | None = None
     ) -> None:
-        self.bundle = bundle
+        self.bundle, self._has_cascade = bundle, model_settings.cascade
         self.captions = CaptionScorer(bundle, model_settings, cache)
         self.looks = AdaptedLooks(bundle, model_settings, cache)
         self._early_fusion = LinearHead.if_any(bundle, "early_fusion")
@@ -56,6 +56,7 @@ class Scorer:
             index: subjects[index].caption or ""
             for index, album in enumerate(albums)
             if every_caption
+            or not self._has_cascade
             or not album
             or any(s.verdict is not Verdict.NO for s in album.values())
         }

@@ -1,0 +1,41 @@
+"""The command line, with a last line that gives the seconds of each stage of a `run`."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable
+
+from physalia_etl import cli
+from physalia_etl.pipeline import collect, process
+
+STAGES = {
+    "collect": (collect, "import_paths"),
+    "enrich": (process, "enrich"),
+    "filter": (process, "filter_posts"),
+    "score": (process, "score"),
+    "load": (process, "load"),
+}
+
+
+def main() -> None:
+    seconds: dict[str, float] = defaultdict(float)
+
+    def timed(stage: str, work: Callable[..., object]) -> Callable[..., object]:
+        def run(*arguments: object) -> object:
+            start = time.perf_counter()
+            result = work(*arguments)
+            seconds[stage] += time.perf_counter() - start
+            return result
+
+        return run
+
+    for stage, (module, name) in STAGES.items():
+        setattr(module, name, timed(stage, getattr(module, name)))
+    try:
+        cli.main()
+    finally:
+        print(json.dumps(seconds))
+
+
+if __name__ == "__main__":
+    main()
