@@ -68,7 +68,7 @@ def main() -> None:
         finally:
             Cluster(Path(folder)).stop()
     PICTURE.parent.mkdir(exist_ok=True)
-    picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(PICTURE, optimize=True)
+    picture.convert("RGB").quantize(kmeans=1).save(PICTURE, optimize=True)
 
 
 if __name__ == "__main__":

@@ -57,25 +57,21 @@ class Card:
 
     @property
     def answers(self) -> list[tuple[Answer, GivenAnswer]]:
-        return [(_ANSWER.validate_python(given.value), given) for given in self.given]
-
-    @property
-    def has_animal_answer(self) -> bool:
-        return self.case.answers.verdict(Question.ANIMAL) in (Verdict.YES, Verdict.NO)
+        """Without an imported label that merely does not reject the post."""
+        pairs = [(_ANSWER.validate_python(given.value), given) for given in self.given]
+        if Question.REJECT in self.case.answers.reviewed:
+            return pairs
+        return [pair for pair in pairs if pair[0] != Answer(Question.REJECT, is_yes=False)]
 
     @property
     def open_question(self) -> Question | None:
-        """What a reviewer has yet to say before the post can be left."""
-        if not self.has_animal_answer:
+        """What a reviewer has yet to say. That nobody can tell is an answer too."""
+        if self.case.answers.animal not in (Verdict.YES, Verdict.NO):
             return Question.ANIMAL
         if self.notes.outcome != Outcome.REVIEW and self.notes.reason != "no_place":
             return None
-        if self.place.kind in _UNPLACED:
-            said = [answer.place for answer in self.case.answers.to(Question.PLACE)]
-            is_untold = self.place.kind == PlaceKind.NONE and any(said)
-            return None if is_untold else Question.PLACE
-        is_untold = [answer.dates for answer in self.case.answers.to(Question.DATE)] == [None]
-        return None if self.case.dates or is_untold else Question.DATE
+        lacking = Question.PLACE if self.place.kind in _UNPLACED else Question.DATE
+        return None if lacking in self.case.answers.reviewed else lacking
 
     @property
     def posted_on(self) -> date | None:

@@ -21,7 +21,8 @@ from physalia_etl.store.review_lists import SAMPLED, Position, PostList
 from physalia_etl.store.samples import Findings
 
 GRID_LISTS = (PostList.QUEUE, PostList.MACHINE)
-TILES = 24
+# As many as a laptop shows at once, so that ticking all never ticks an unseen picture.
+TILES = 12
 FAULTS_SHOWN = 20
 
 routes = APIRouter()

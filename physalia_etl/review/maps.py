@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from physalia_etl.evidence import METRES_A_DEGREE, Place
@@ -176,9 +176,13 @@ def record_map(region: Region, spots: Sequence[Spot], width: int, height: int) -
 
 
 def _base(view: View, labels: Iterable[Label]) -> Map:
+    return Map(view, *_ground(view), _spaced(view, labels))
+
+
+@lru_cache(maxsize=64)
+def _ground(view: View) -> tuple[str, str]:
     rings = land(view.box, view.km_a_pixel / KM_A_DEGREE)
-    borders = state_borders(view.box)
-    return Map(view, _path(view, rings, "Z"), _path(view, borders, ""), _spaced(view, labels))
+    return _path(view, rings, "Z"), _path(view, state_borders(view.box), "")
 
 
 def _path(view: View, lines: list[Polyline], ending: str) -> str:

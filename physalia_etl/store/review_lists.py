@@ -55,7 +55,7 @@ _MEMBERS = {
         AND NOT (reason = 'no_date' AND {_has_answer("date", _BY_REVIEWER)})""",
     PostList.MACHINE: f"""
         SELECT score AS rank, post_id FROM decision JOIN score USING (post_id)
-        WHERE outcome = 'accepted' AND NOT {_has_answer("animal")}""",
+        WHERE outcome = 'accepted' AND verdict = 'yes' AND NOT {_has_answer("animal")}""",
     PostList.NO_PLACE: f"""{_LIKELIEST_FIRST} WHERE outcome = 'rejected' AND reason = 'no_place'
         AND (verdict = 'yes' OR {_has_answer("animal")})
         AND NOT {_has_answer("place", _BY_REVIEWER)} AND NOT {samples.IS_PRUNED}""",

@@ -63,6 +63,24 @@ def test_what_nobody_can_tell_is_not_asked_again(store):
     assert rows(store, "SELECT * FROM occurrence") == []
 
 
+def test_imported_labels_that_disagree_wait_for_a_reviewer(store):
+    stock(store, One={"tag": UBATUBA, "score": 0.95})
+    label = """INSERT INTO answer (post_id, value, reviewer, is_imported, file_hash)
+        SELECT id, jsonb_build_object('question', :question, 'is_yes', :is_yes), 'sheet', true, ''
+        FROM post"""
+    for question, is_yes in (("animal", True), ("reject", False), ("reject", True)):
+        rows(store, label, question=question, is_yes=is_yes)
+    ana = Reviewer(store)
+    assert not ana.answer("One", ana.place("Ubatuba"))["is_finished"]
+    said = [label.text for label in ana.card("One").select(".animal.open .said b")]
+    assert (said, outcomes(store)) == (
+        ["Man-of-war", "Not a sighting"],
+        {"One": "review uncertain"},
+    )
+    assert ana.answer("One", YES)["is_finished"]
+    assert outcomes(store) == {"One": ACCEPTED}
+
+
 def test_a_rejection_can_be_lifted_by_another_reviewer(store):
     stock(store, One={"tag": UBATUBA, "score": 0.95})
     Reviewer(store).answer("One", {"question": "reject", "is_yes": True})

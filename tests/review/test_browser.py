@@ -14,6 +14,7 @@ from tests.review.reviewing import ACCEPTED, NO, Reviewer, stock
 
 RECORDS = """SELECT source_id, municipality, occurrence.event_date
     FROM occurrence JOIN post_outcome USING (occurrence_id) ORDER BY 1"""
+VIEW = "{...document.querySelector('.canvas svg').dataset}"
 DAY = date(2024, 1, 15)
 
 
@@ -57,6 +58,9 @@ def test_a_queue_is_cleared_by_keyboard_alone(browser, store):
     with visit(browser, store, locale="pt-BR") as page:
         assert (page.inner_text("h1"), shown(page)) == ("Em dúvida", "Clear")
         assert "token" not in page.url
+        page.wait_for_load_state("networkidle")
+        loaded = page.evaluate("performance.getEntriesByType('resource').map((one) => one.name)")
+        assert len({name for name in loaded if "/photos/" in name}) == 2, "this post's and the next"
         press(page, "s")
         assert (shown(page), rows(store, RECORDS)) == ("Toy", [("Clear", "Ubatuba", DAY)])
         press(page, "s")
@@ -127,6 +131,26 @@ def test_on_a_phone_a_tap_on_the_map_places_the_post_and_no_page_is_too_wide(bro
         store, "SELECT latitude, longitude, uncertainty_m FROM occurrence"
     )
     assert (lat, lon, radius_m) == pytest.approx((*UBATUBA[1:], 500), abs=0.003)
+
+
+def test_the_wide_map_zooms_at_a_click_and_can_be_dragged(browser, store):
+    def view_after(gesture):
+        before = page.evaluate(f"JSON.stringify({VIEW})")
+        gesture()
+        page.wait_for_function(f"(before) => JSON.stringify({VIEW}) !== before", arg=before)
+        return {name: float(value) for name, value in page.evaluate(f"({VIEW})").items()}
+
+    def drag():
+        page.mouse.down(), page.mouse.move(900, 450), page.mouse.up()
+
+    stock(store, One={"caption": "Na Praia Grande"})
+    with visit(browser, store) as page:
+        press(page, "p")
+        zoomed = view_after(lambda: page.mouse.click(800, 400))
+        assert zoomed["widthKm"] < 2000
+        moved = view_after(drag)
+        assert (moved["lon"] < zoomed["lon"], moved["lat"] > zoomed["lat"]) == (True, True)
+        assert page.locator("#choices [aria-selected=true]").count() == 0
 
 
 def test_a_crowded_bulletin_prints_on_one_page(browser, store):

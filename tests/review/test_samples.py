@@ -31,7 +31,7 @@ def test_only_drawn_posts_count_and_a_wrong_town_is_an_error(store):
     for code, said in ((first, YES), (wrong, NO), (moved, YES), (last, YES)):
         ana.answer(code, said)
     assert "50% of the posts" in qualities(ana)[0]
-    assert "4 posts checked; errors: 2. 1 skipped" in qualities(ana)[0]
+    assert "checked; errors: 2. Skipped, which widens the interval: 1." in qualities(ana)[0]
     assert ana.shortcodes("accepted-sample")[0] == skipped
     ana.undo()
     assert "3 posts checked" in qualities(ana)[0]

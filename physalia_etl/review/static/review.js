@@ -17,9 +17,10 @@ async function loadNext() {
   let card = element(await get(`${list}/next`, stop.after));
   // A post that was opened by its link may itself be the list's next.
   if (card.dataset.post === stop.post) card = element(await get(`${list}/next`, stopAt(card.dataset).after));
-  return document.adoptNode(card);
+  return card;
 }
 
+// The browser fetches a card's pictures as soon as it is made, before it is shown.
 function preload() {
   next = shown().post ? loadNext().catch(() => null) : null;
 }

@@ -34,3 +34,5 @@ COMMENT ON COLUMN sample_draw.ibge_code IS 'Where the machine had placed it.';
 -- For the posts shown beside the one under review.
 CREATE INDEX ON enrichment (ibge_code, event_date) WHERE ibge_code IS NOT NULL;
 CREATE INDEX ON answer (((value ->> 'original_id')::bigint)) WHERE question = 'duplicate';
+-- For the list of posts that the machine accepted alone.
+CREATE INDEX ON score (score, post_id) WHERE verdict = 'yes';
