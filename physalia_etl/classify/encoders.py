@@ -73,10 +73,12 @@ class PictureEncoder:
         """The features of each picture's spot, for those that have one."""
 
         def compute(missing: list[str]) -> Iterable[Vector]:
-            spots = {key: spot for key in missing if (spot := pictures[key].spot)}
-            inputs = (pixel_values(spot, self.spec) for spot in spots.values())
-            found = dict(zip(spots, self._network(inputs), strict=True)) if spots else {}
-            return [found.get(key, np.empty(0, np.float32)) for key in missing]
+            # Spots are cut out while the network works on earlier ones.
+            spots = (spot for key in missing if (spot := pictures[key].spot))
+            found = []
+            if any(pictures[key].spot for key in missing):
+                found = list(self._network(pixel_values(spot, self.spec) for spot in spots))
+            return [found.pop(0) if pictures[k].spot else np.empty(0, np.float32) for k in missing]
 
         stored = fetch_or_compute(self._cache, f"{self.spec.name}-{SPOT_METHOD}", pictures, compute)
         return {key: features for key, features in stored.items() if features.size}

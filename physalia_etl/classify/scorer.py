@@ -21,6 +21,8 @@ from physalia_etl.pictures import MAX_PICTURE_BYTES, UnreadablePictureError
 from physalia_etl.settings import ModelSettings
 
 PICTURES_IN_MEMORY = 128
+# From here on, another picture of the album could raise the stored scores only a little.
+SURE_PICTURE = 0.99
 
 T = TypeVar("T")
 
@@ -50,8 +52,8 @@ class Scorer:
     def score_posts(self, subjects: Sequence[Subject], every_caption: bool = False) -> list[Score]:
         """A caption that cannot change the verdict is read only with `every_caption`."""
         files = dict(pair for subject in subjects for pair in subject.pictures)
-        pictures = self.score_pictures(files.items())
-        albums = [{key: pictures[key] for key, _ in subject.pictures} for subject in subjects]
+        albums = self._albums(subjects, files)
+        pictures = {key: score for album in albums for key, score in album.items()}
         wanted = {
             index: subjects[index].caption or ""
             for index, album in enumerate(albums)
@@ -84,6 +86,26 @@ class Scorer:
 
     def score_captions(self, captions: Sequence[str]) -> list[float]:
         return [self.captions.score(f) for f in self.captions.encode([(c, "") for c in captions])]
+
+    def _albums(
+        self, subjects: Sequence[Subject], files: Mapping[str, Path]
+    ) -> list[dict[str, PictureScore]]:
+        """Each post's scored pictures: all of them, unless the first one settles the post."""
+        albums = [sorted(key for key, _ in subject.pictures) for subject in subjects]
+        scores = self.score_pictures((key, files[key]) for keys in albums for key in keys[:1])
+        albums = [keys[:1] if keys and self._settles(scores[keys[0]]) else keys for keys in albums]
+        rest = [key for keys in albums for key in keys if key not in scores]
+        scores |= self.score_pictures((key, files[key]) for key in rest)
+        return [{key: scores[key] for key in keys} for keys in albums]
+
+    def _settles(self, picture: PictureScore) -> bool:
+        """Whether the verdict would be the same beside any better picture and any caption."""
+        manifest = self.bundle.manifest
+        if not self._has_cascade or self._early_fusion or self.captions.has_second_segment:
+            return False
+        weakest = fuse(manifest.thresholds.caption_veto, picture.probability, manifest.fusion)
+        is_sure = picture.verdict is Verdict.YES and picture.probability >= SURE_PICTURE
+        return is_sure and weakest >= manifest.thresholds.yes
 
     def _conclude(
         self, caption: float | None, album: dict[str, PictureScore], joint: float | None

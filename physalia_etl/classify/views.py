@@ -10,8 +10,9 @@ from physalia_etl.classify.features import Vector
 from physalia_etl.classify.manifest import PictureEncoderSpec
 from physalia_etl.classify.spot import find_spot
 from physalia_etl.pictures import open_picture
+from physalia_etl.previews import PREVIEW_SIDE, open_preview
 
-VIEW_SIDE = 224
+VIEW_SIDE = PREVIEW_SIDE
 # A smaller crop is a blur, in which anything blue looks like the animal.
 MIN_SPOT_PIXELS = 64
 
@@ -24,7 +25,7 @@ class Views:
 
     @cached_property
     def _decoded(self) -> tuple[Image.Image, float]:
-        picture = open_picture(self.file, VIEW_SIDE)
+        picture = open_preview(self.file)
         square = picture.resize((VIEW_SIDE, VIEW_SIDE), Image.Resampling.BICUBIC)
         return square, picture.width / picture.height
 

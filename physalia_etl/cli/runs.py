@@ -14,6 +14,7 @@ from physalia_etl.pipeline.live import collect_live
 from physalia_etl.pipeline.process import process
 from physalia_etl.pipeline.visit import SOURCE_NAMES, Collected
 from physalia_etl.pipeline.worker import Progress
+from physalia_etl.previews import keeping_previews
 from physalia_etl.settings import Settings
 from physalia_etl.store.database import Store, open_store
 from physalia_etl.store.effort import DETAILS, Status
@@ -35,7 +36,7 @@ def preview(settings: Settings, paths: Sequence[Path], columns: Path | None) -> 
 
 def run_paths(settings: Settings, paths: Sequence[Path], columns: Path | None) -> Tally:
     store = open_store(settings)
-    with progress_bars(store) as progress:
+    with progress_bars(store) as progress, keeping_previews(settings.home):
         tally = collect.import_paths(store, paths, columns, progress)
         if settings.fetch:
             _fetch(store, progress)
@@ -51,7 +52,7 @@ def run_paths(settings: Settings, paths: Sequence[Path], columns: Path | None) -
 def run_sources(settings: Settings) -> None:
     """Whatever was collected is processed before a failed source is raised as an error."""
     store = open_store(settings)
-    with progress_bars(store) as progress:
+    with progress_bars(store) as progress, keeping_previews(settings.home):
         results = _collect_live(store)
         tally = collect.import_inbox(store, progress)
         if results or settings.fetch:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from physalia_etl.enrich.landmarks import LANDMARK, Landmarks, Plane, find_landmarks
-from physalia_etl.pictures import open_picture
+from physalia_etl.previews import open_preview
 
 Pixels = NDArray[np.uint8]
 
@@ -56,7 +56,9 @@ class Fingerprint:
 
 def take_fingerprint(file: Path | BinaryIO) -> Fingerprint:
     """Raises `UnreadablePictureError` if the file is not a whole picture."""
-    colours = _thumbnail(_without_frame(np.asarray(open_picture(file, THUMBNAIL_SIDE))))
+    preview = open_preview(file)
+    small = preview.reduce(max(1, min(preview.size) // THUMBNAIL_SIDE))
+    colours = _thumbnail(_without_frame(np.asarray(small)))
     grey = cv2.cvtColor(colours, cv2.COLOR_BGR2GRAY)
     bits = imagehash.phash(Image.fromarray(grey), _HASH_SIDE).hash.ravel()
     landmarks = find_landmarks(grey.astype(np.float32))

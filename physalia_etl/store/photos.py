@@ -26,13 +26,13 @@ class PhotoFolder:
     def save(self, content: bytes) -> Photo:
         """Keep a picture, or raise `UnreadablePictureError` if it does not decode."""
         # Commands that only query should not wait for the image libraries.
-        from physalia_etl.pictures import open_picture
+        from physalia_etl.previews import open_preview
 
         photo = Photo(hashlib.sha256(content).hexdigest(), len(content))
         path = self.path(photo.sha256)
         if path.exists() and path.stat().st_size == photo.size_bytes:
             return photo
-        open_picture(io.BytesIO(content), min_side=32)
+        open_preview(io.BytesIO(content), kept_as=path)
         try:
             self.root.mkdir(mode=0o700, exist_ok=True)
             path.parent.mkdir(exist_ok=True)
