@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import TypeVar
 
 from physalia_etl.evidence import Answer, Geotag
+
+Moment = TypeVar("Moment", bound=date)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +27,8 @@ class Content:
     """The fields of a post that are merged across its copies. Times are aware.
 
     `observed_on` is a sighting day that the source states. `revised_at` is set by sources whose
-    records can be corrected, such as iNaturalist. `rival_geotag` is another point that some copy
-    gave, where the copies disagree.
+    records can be corrected, such as iNaturalist. Each `rival_` field is another value that some
+    copy gave, where the copies disagree.
     """
 
     posted_at: datetime | None = None
@@ -39,6 +42,8 @@ class Content:
     attribution: str | None = None
     revised_at: datetime | None = None
     rival_geotag: Geotag | None = None
+    rival_posted_at: datetime | None = None
+    rival_observed_on: date | None = None
 
     @property
     def revision(self) -> datetime:
@@ -53,20 +58,33 @@ class Content:
             return max(self, other, key=lambda copy: copy.revision)
         tags = (self.geotag, self.rival_geotag, other.geotag, other.rival_geotag)
         geotag, rival_geotag = _joined([tag for tag in tags if tag])
+        # Sheets drop the seconds or the hour, so the later time is the more exact one.
+        posted_at, rival_posted_at = _last_and_first(
+            self.posted_at, self.rival_posted_at, other.posted_at, other.rival_posted_at
+        )
+        observed_on, rival_observed_on = _last_and_first(
+            self.observed_on, self.rival_observed_on, other.observed_on, other.rival_observed_on
+        )
         return Content(
-            # Sheets drop the seconds or the hour, so the later time is the more exact one.
-            posted_at=max(filter(None, (self.posted_at, other.posted_at)), default=None),
+            posted_at=posted_at,
+            rival_posted_at=rival_posted_at,
             caption=_longer(self.caption, other.caption),
             author_id=_longer(self.author_id, other.author_id),
             author_handle=_longer(self.author_handle, other.author_handle),
             geotag=geotag,
             rival_geotag=rival_geotag,
-            observed_on=min(filter(None, (self.observed_on, other.observed_on)), default=None),
+            observed_on=observed_on,
+            rival_observed_on=rival_observed_on,
             scientific_name=_longer(self.scientific_name, other.scientific_name),
             licence=_longer(self.licence, other.licence),
             attribution=_longer(self.attribution, other.attribution),
             revised_at=self.revised_at,
         )
+
+
+def _last_and_first(*moments: Moment | None) -> tuple[Moment | None, Moment | None]:
+    known = sorted({moment for moment in moments if moment})
+    return known[-1] if known else None, known[0] if len(known) > 1 else None
 
 
 def _longer(*texts: str | None) -> str | None:

@@ -1,20 +1,24 @@
 """The collect stage: posts and their pictures go into the store."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
+from stat import S_ISREG
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from physalia_etl.evidence import Answer
 from physalia_etl.pictures import MAX_PICTURE_BYTES, UnreadablePictureError
-from physalia_etl.pipeline.worker import Progress, no_progress
+from physalia_etl.pipeline.worker import Progress, no_progress, past_deadlocks
 from physalia_etl.post import Post, Unreadable
 from physalia_etl.settings import Settings
+from physalia_etl.sources.changes import affected_files
 from physalia_etl.sources.files import read_paths
 from physalia_etl.store import albums, answers, erasure, posts, state, unreadable
 from physalia_etl.store.database import Store, has_database, open_store
@@ -61,10 +65,11 @@ def import_paths(
     paths: Sequence[Path],
     columns: Path | None = None,
     progress: Progress = no_progress,
+    only: Collection[Path] | None = None,
 ) -> Tally:
     """Import files and folders. What cannot be read is set aside, and the rest goes on."""
     tally = Tally()
-    for batch, refused in _batches(paths, columns, store.settings.batch_size):
+    for batch, refused in _batches(paths, columns, store.settings.batch_size, only):
         tally.add(save_posts(store, batch, keep_links=store.settings.fetch))
         tally.refused += refused
         progress("collect", len(batch) + len(refused))
@@ -75,18 +80,31 @@ def import_paths(
 
 
 def import_inbox(store: Store, progress: Progress = no_progress) -> Tally:
-    """Import the inbox if anything in it has changed. Its files stay where they are."""
-    inbox = store.settings.inbox
-    files = [(str(path), path.stat()) for path in sorted(inbox.rglob("*")) if path.is_file()]
-    listing = [(name, status.st_size, status.st_ctime_ns) for name, status in files]
-    signature = hashlib.sha256(ascii((store.settings.fetch, listing)).encode()).hexdigest()
+    """Import what is new or changed in the inbox. Its files stay where they are."""
+    inbox = store.settings.inbox.absolute()
+    signatures = _signatures(inbox, salt=f"{version('physalia-etl')} {store.settings.fetch}")
     with store.engine.connect() as connection:
-        if not files or state.read(connection, "inbox") == signature:
-            return Tally()
-    tally = import_paths(store, [inbox], progress=progress)
+        known = set((state.read(connection, "inbox") or "").split())
+    changed = [file for file, signature in signatures.items() if signature not in known]
+    if not changed:
+        return Tally()
+    only = affected_files(signatures, changed)
+    tally = import_paths(store, [inbox], progress=progress, only=only)
     with store.engine.begin() as connection:
-        state.write(connection, "inbox", signature)
+        state.write(connection, "inbox", " ".join(sorted(signatures.values())))
     return tally
+
+
+def _signatures(folder: Path, salt: str) -> dict[Path, str]:
+    """For each file, a word that changes whenever the file does."""
+    signatures = {}
+    for file in folder.rglob("*"):
+        # A file that is being moved may be gone by now.
+        with suppress(OSError):
+            if S_ISREG((status := file.stat()).st_mode):
+                facts = ascii((salt, str(file), status.st_size, status.st_ctime_ns))
+                signatures[file] = hashlib.blake2b(facts.encode(), digest_size=8).hexdigest()
+    return signatures
 
 
 def preview(settings: Settings, paths: Sequence[Path], columns: Path | None = None) -> Tally:
@@ -108,9 +126,13 @@ def preview(settings: Settings, paths: Sequence[Path], columns: Path | None = No
 
 def save_posts(store: Store, batch: Sequence[Post], *, keep_links: bool) -> Tally:
     """Store posts from any source. With `keep_links`, linked pictures are queued for download."""
-    try:
+
+    def save() -> Tally:
         with store.engine.begin() as connection:
             return _save(store, connection, batch, keep_links)
+
+    try:
+        return past_deadlocks(save)
     except (DBAPIError, ValueError, RecursionError) as error:
         if len(batch) == 1:
             cause = str(getattr(error, "orig", error)).splitlines()[0]
@@ -122,9 +144,9 @@ def save_posts(store: Store, batch: Sequence[Post], *, keep_links: bool) -> Tall
 
 
 def _batches(
-    paths: Sequence[Path], columns: Path | None, size: int
+    paths: Sequence[Path], columns: Path | None, size: int, only: Collection[Path] | None = None
 ) -> Iterator[tuple[list[Post], list[Unreadable]]]:
-    records = iter(read_paths([path.absolute() for path in paths], columns))
+    records = iter(read_paths([path.absolute() for path in paths], columns, only))
     while batch := list(islice(records, size)):
         refused = [record for record in batch if isinstance(record, Unreadable)]
         yield [record for record in batch if isinstance(record, Post)], refused

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from datetime import timedelta
 from functools import lru_cache
 
 from sqlalchemy import Connection
@@ -18,6 +19,9 @@ from physalia_etl.store import answers, own_places, posts, queue, results, reten
 from physalia_etl.store.answers import Answers
 from physalia_etl.store.database import Store
 from physalia_etl.store.results import Enrichment
+
+# Two times of one post that are this close differ only by a time zone or a dropped hour.
+SAME_TIME = timedelta(hours=12)
 
 
 def enrich(
@@ -88,6 +92,13 @@ def _dating(content: Content, place: Place, answered: Answers) -> Dating:
         return Dating(None, "The imported labels give different dates.")
     if said:
         return Dating(said.pop(), "A person's answer.")
+    if content.rival_observed_on:
+        return Dating(None, "Two copies of the post give different days.")
     if day := content.observed_on:
         return Dating(DateRange(day, day), "The source states the day.")
-    return date_sighting(content.caption, content.posted_at, place.timezone)
+    dating = date_sighting(content.caption, content.posted_at, place.timezone)
+    rival = content.rival_posted_at
+    is_far = rival and content.posted_at and content.posted_at - rival > SAME_TIME
+    if is_far and date_sighting(content.caption, rival, place.timezone).dates != dating.dates:
+        return Dating(None, "Two copies of the post give different posting times.")
+    return dating

@@ -2,19 +2,23 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import TypeVar
 
 from sqlalchemy import Connection
 
 from physalia_etl.errors import OutageError
 from physalia_etl.outcome import Stage
-from physalia_etl.store import queue
+from physalia_etl.store import queue, starts
 from physalia_etl.store.database import DeadlockError, Store
 from physalia_etl.store.statements import lock
 from physalia_etl.store.unreadable import storable
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 Handler = Callable[[Connection, list[int]], None]
 # Called with a step's name and how many items it has just finished.
 Progress = Callable[[str, int], None]
@@ -40,26 +44,57 @@ def drain(
 
     With a `limit`, no new batch is started once that many have been claimed.
     """
-    total = deadlocks = 0
-    while limit is None or total < limit:
-        try:
-            with store.engine.begin() as connection:
-                if stage in _ONE_AT_A_TIME:
-                    lock(connection, stage)
-                post_ids = queue.claim(connection, stage, store.settings.batch_size, only)
-                if not post_ids:
-                    return total
-                progress(stage, 0)
-                _attempt(connection, stage, handle, post_ids)
-        except DeadlockError:
-            deadlocks += 1
-            if deadlocks > MAX_DEADLOCKS:
-                raise
-            time.sleep(0.1 * deadlocks)
-            continue
-        total += len(post_ids)
-        progress(stage, len(post_ids))
+    total = 0
+    batch = partial(_take_batch, store, stage, handle, progress, only)
+    while (limit is None or total < limit) and (claimed := past_deadlocks(batch)):
+        total += claimed
+        progress(stage, claimed)
     return total
+
+
+def past_deadlocks(transaction: Callable[[], T]) -> T:
+    """Run a transaction again whenever Postgres ends it to let another run go on."""
+    for deadlocks in range(1, MAX_DEADLOCKS + 1):
+        try:
+            return transaction()
+        except DeadlockError:
+            time.sleep(0.1 * deadlocks)
+    return transaction()
+
+
+def _take_batch(
+    store: Store, stage: Stage, handle: Handler, progress: Progress, only: Collection[int] | None
+) -> int:
+    with store.engine.begin() as connection:
+        if stage in _ONE_AT_A_TIME:
+            lock(connection, stage)
+        post_ids = queue.claim(connection, stage, store.settings.batch_size, only)
+        if not post_ids:
+            return 0
+        progress(stage, 0)
+        deaths = starts.unended(connection, stage, post_ids)
+        if deaths:
+            # A run died on these, so each goes alone, to show whether one of them is the cause.
+            post_ids = [min(deaths)]
+        if deaths.get(post_ids[0], 0) >= queue.MAX_ATTEMPTS:
+            queue.record_failure(connection, stage, post_ids[0], queue.CRASHED)
+        else:
+            with _started(store, stage, post_ids):
+                _attempt(connection, stage, handle, post_ids)
+        starts.clear(connection, stage, post_ids)
+    return len(post_ids)
+
+
+@contextmanager
+def _started(store: Store, stage: Stage, post_ids: list[int]) -> Iterator[None]:
+    with store.engine.begin() as connection:
+        starts.note(connection, stage, post_ids)
+    try:
+        yield
+    except (Exception, KeyboardInterrupt):
+        with suppress(OutageError), store.engine.begin() as connection:
+            starts.clear(connection, stage, post_ids)
+        raise
 
 
 def _attempt(connection: Connection, stage: Stage, handle: Handler, post_ids: list[int]) -> None:

@@ -1,7 +1,7 @@
 """Reading the files and folders that researchers hold, whatever their format."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -38,15 +38,18 @@ _FORMATS = "give files from Instaloader, Zeeschuimer, 4CAT, Apify or iNaturalist
 _NOT_A_POST = "not a post: it has no shortcode and is no observation; export it with all fields"
 
 
-def read_paths(paths: Sequence[Path], columns: Path | None = None) -> Iterator[Post | Unreadable]:
+def read_paths(
+    paths: Sequence[Path], columns: Path | None = None, only: Collection[Path] | None = None
+) -> Iterator[Post | Unreadable]:
     """Yield one post or refusal for each record in the files, and in the folders to any depth.
 
     `columns` is a user's own column map. Raises UserError at once if it or a path is wrong.
+    With `only`, the folders' other files are not read, though their pictures are still found.
     """
     for path in paths:
         if not (path.is_file() or path.is_dir()):
             raise UserError(f"{path} is not a file or a folder; check the path")
-    return map(_printable, _Import(paths, load_map(columns) if columns else None).read())
+    return map(_printable, _Import(paths, load_map(columns) if columns else None, only).read())
 
 
 def _printable(item: Post | Unreadable) -> Post | Unreadable:
@@ -59,7 +62,10 @@ def _printable(item: Post | Unreadable) -> Post | Unreadable:
 class _Import:
     """One call's files. Sheets find their pictures in any of its folders."""
 
-    def __init__(self, paths: Sequence[Path], own_map: ColumnMap | None) -> None:
+    def __init__(
+        self, paths: Sequence[Path], own_map: ColumnMap | None, only: Collection[Path] | None
+    ) -> None:
+        self._only = only
         self._paths = list({path.resolve(): path for path in paths}.values())
         self._own_map = own_map
         self._roots = [path for path in self._paths if path.is_dir()]
@@ -77,12 +83,18 @@ class _Import:
         for folder in self._given_folders(refusals):
             place = folder.path.resolve()
             for name in folder.names:
+                if not self._is_wanted(folder.path / name):
+                    continue
                 if not _is_side_file(folder, name) and place / name not in self._seen:
                     yield from self._read_file(folder, name, is_named=False)
         yield from refusals
         if not self._has_read_sheet:
             for folder in self._given_folders():
-                yield from _interrupted_posts(folder)
+                faults = _interrupted_posts(folder)
+                yield from (fault for fault in faults if self._is_wanted(Path(fault.file)))
+
+    def _is_wanted(self, file: Path) -> bool:
+        return self._only is None or file in self._only
 
     def _given_folders(self, refusals: list[Unreadable] | None = None) -> Iterator[Folder]:
         notes = [] if refusals is None else refusals

@@ -189,6 +189,7 @@ def _filled(original: Content, copy: Content) -> Content:
     return replace(
         merged,
         posted_at=original.posted_at or merged.posted_at,
+        rival_posted_at=None,
         caption=original.caption or merged.caption,
     )
 

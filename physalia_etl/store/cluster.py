@@ -100,7 +100,10 @@ class Cluster:
         typed = f"{password}\n{password}\n"
         self._run("initdb", draft, *options, "--locale=C", "--pwprompt", typed=typed, lock=lock)
         (draft / "password").touch(mode=0o600)
-        (draft / "password").write_text(password)
+        with (draft / "password").open("w") as file:
+            # After a power cut, an empty file would lock the owner out for good.
+            print(password, end="", file=file, flush=True)
+            os.fsync(file.fileno())
         draft.rename(self.data)
 
     def _connect(self) -> "psycopg2.connection":

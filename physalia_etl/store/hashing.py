@@ -1,11 +1,15 @@
 """Keyed hashes, which let posts be matched by author without keeping who the author is."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
 from physalia_etl.store import state
+
+# 4CAT can replace each author by a digest, which is longer than any real id or handle.
+_PSEUDONYM = re.compile(r"[0-9a-f]{41,}")
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,11 @@ class Hasher:
 
     def author(self, source: str, id_or_handle: str | None) -> str | None:
         """One handle or number can be two people on two services, so the source is part of it."""
-        return self._hash(f"author {source} {self.name(id_or_handle)}") if id_or_handle else None
+        if not id_or_handle:
+            return None
+        digest = self._hash(f"author {source} {self.name(id_or_handle)}")
+        # Where copies of a post merge the longer value wins, and that must be the real author.
+        return digest[:-1] if _PSEUDONYM.fullmatch(id_or_handle) else digest
 
     def post(self, source: str, source_id: str) -> str:
         return self._hash(f"post {source} {source_id}")

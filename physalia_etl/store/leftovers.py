@@ -22,12 +22,13 @@ def discard_photos(connection: Connection, hashes: Collection[str]) -> None:
 
 
 def sweep_photos(store: Store) -> None:
-    """Remove the discarded files, except those that a post has brought back meanwhile."""
+    """Remove half-saved files, and the discarded ones that no post has brought back."""
     statement = """
         DELETE FROM photo_removal RETURNING sha256,
             EXISTS (SELECT FROM kept_picture WHERE kept_picture.sha256 = photo_removal.sha256)"""
     with store.engine.begin() as connection:
-        if not connection.scalar(text("SELECT EXISTS (SELECT FROM photo_removal)")):
+        is_any_discarded = connection.scalar(text("SELECT EXISTS (SELECT FROM photo_removal)"))
+        if not (is_any_discarded or any(store.photos.root.glob("partial-*"))):
             return
         lock_for_removal(connection)
         try:

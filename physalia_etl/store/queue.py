@@ -7,6 +7,10 @@ from sqlalchemy import Connection, text
 from physalia_etl.outcome import Stage
 
 MAX_ATTEMPTS = 3
+CRASHED = (
+    "the run died on it three times in a row, perhaps for lack of memory; "
+    "to try again, give it to `physalia-etl reprocess --shortcode`"
+)
 
 
 def enqueue(connection: Connection, stage: Stage, post_ids: Collection[int]) -> None:
@@ -55,17 +59,24 @@ def record_failure(connection: Connection, stage: Stage, post_id: int, error: st
     """Count a failure against one post. When it is set aside, `load` must say so."""
     statement = """
         UPDATE work
-        SET attempts = least(attempts + 1, :most), is_set_aside = attempts + 1 >= :most,
+        SET attempts = least(attempts + :more, :most), is_set_aside = attempts + :more >= :most,
             last_error = :error
         WHERE stage = :stage AND post_id = :id RETURNING is_set_aside"""
     values = {"stage": stage.value, "id": post_id, "error": error, "most": MAX_ATTEMPTS}
+    values["more"] = MAX_ATTEMPTS if error == CRASHED else 1
     if connection.scalar(text(statement), values) and stage != Stage.LOAD:
         enqueue(connection, Stage.LOAD, [post_id])
 
 
 def retry_set_aside(connection: Connection) -> None:
-    """Give each post that was set aside one more try, in case its cause has been mended."""
-    connection.execute(text("UPDATE work SET is_set_aside = false WHERE is_set_aside"))
+    """Give each post that was set aside one more try, in case its cause has been mended.
+
+    One that kills the process is left, or no run would ever reach its end.
+    """
+    statement = """
+        UPDATE work SET is_set_aside = false
+        WHERE is_set_aside AND last_error IS DISTINCT FROM :crashed"""
+    connection.execute(text(statement), {"crashed": CRASHED})
 
 
 def backlog(connection: Connection) -> dict[Stage, int]:

@@ -6,6 +6,7 @@ from physalia_etl.errors import OutageError
 from physalia_etl.pipeline.collect import import_inbox, import_paths, preview
 from scripts.sample import UBATUBA, draw_picture, write_post
 from tests.driving import rows, snapshot
+from tests.servers.media import picture
 
 
 def test_an_unreadable_record_is_set_aside_until_it_is_mended(store, tmp_path):
@@ -76,4 +77,19 @@ def test_the_inbox_is_read_only_when_it_has_changed(store):
     assert import_inbox(store).new == 1
     assert import_inbox(store).read == 0
     write_post(store.settings.inbox / "tuesday", "Second")
-    assert import_inbox(store).new == 1
+    tally = import_inbox(store)
+    assert (tally.new, tally.known) == (1, 0)
+
+
+def test_a_picture_that_reaches_the_inbox_late_finds_its_post_or_its_row(store):
+    inbox = store.settings.inbox
+    write_post(inbox, "Other", pictures=[])
+    record = write_post(inbox, "Late", pictures=[])
+    (inbox / "sheet.csv").write_text("SHORTCODE;TEXTO;filename\nRow;Olha ela;praia.jpg\n")
+    assert import_inbox(store).new == 3
+    (inbox / "fotos").mkdir()
+    (inbox / "fotos" / "praia.jpg").write_bytes(picture(1))
+    (inbox / record.name.replace(".json.xz", ".jpg")).write_bytes(picture(2))
+    assert import_inbox(store).read == 2
+    query = "SELECT source_id FROM post JOIN post_picture ON id = post_id ORDER BY 1"
+    assert rows(store, query) == [("Late",), ("Row",)]

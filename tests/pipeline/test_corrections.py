@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from physalia_etl.pipeline.collect import import_paths
 from physalia_etl.pipeline.process import process
 from scripts.sample import write_post
@@ -51,3 +53,31 @@ def test_a_partial_capture_is_counted_and_can_still_get_its_details(store, tmp_p
     (tmp_path / "grid.ndjson").write_text(json.dumps(line))
     assert import_paths(store, [tmp_path]).partial == 1
     assert rows(store, "SELECT has_details FROM post") == [(False,)]
+
+
+@pytest.mark.parametrize(
+    ("corrected", "expected"),
+    [
+        ("2024-01-14 15:00", "review no_date"),
+        ("2024-02-15 15:00", "review no_date"),
+        ("2024-01-15 12:00", "accepted criteria_met"),
+        ("2024-01-15", "accepted criteria_met"),
+    ],
+)
+def test_posting_times_on_two_days_leave_the_date_to_a_reviewer(
+    store, tmp_path, corrected, expected
+):
+    sheet = tmp_path / "posts.csv"
+    judge(store, sheet, "ACEITA")
+    sheet.write_text(sheet.read_text().replace("2024-01-15_15-00-00_UTC", corrected))
+    import_paths(store, [sheet])
+    process(store)
+    assert outcomes(store)["Cabc123"] == expected
+
+
+def test_a_pseudonym_never_displaces_the_real_author(store, tmp_path):
+    for number in range(20):
+        write_post(tmp_path / "real", f"Post{number}", pictures=[], author="ana")
+        write_post(tmp_path / "masked", f"Post{number}", pictures=[], author=f"{number:048x}")
+    import_paths(store, [tmp_path])
+    assert rows(store, "SELECT count(DISTINCT author_handle) FROM post") == [(1,)]

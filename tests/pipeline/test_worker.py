@@ -87,3 +87,35 @@ def test_a_post_that_changes_while_a_worker_holds_it_is_queued_again(store):
         queue.finish(worker, Stage.ENRICH, held)
     changing.result()
     assert rows(store, "SELECT post_id FROM work") == [(1,)]
+
+
+def test_a_post_that_kills_the_process_is_set_aside_until_it_is_queued_again(store):
+    def die_on_the_third(connection, post_ids):
+        if 3 in post_ids:
+            raise SystemExit
+        write_captions(connection, post_ids)
+
+    for _ in range(queue.MAX_ATTEMPTS):
+        with pytest.raises(SystemExit):
+            drain(store, Stage.ENRICH, die_on_the_third)
+    for _ in range(2):
+        drain(store, Stage.ENRICH, die_on_the_third)
+        with store.engine.begin() as connection:
+            queue.retry_set_aside(connection)
+    load(store)
+    assert rows(store, "SELECT id FROM post WHERE caption IS NULL") == [(3,)]
+    assert outcomes(store)["3"] == "set_aside enrich"
+    with store.engine.begin() as connection:
+        queue.enqueue(connection, Stage.ENRICH, [3])
+    assert drain(store, Stage.ENRICH, write_captions) == 1
+    assert rows(store, "SELECT * FROM work_start") == []
+
+
+def test_outages_in_a_row_are_not_taken_for_crashes(store):
+    def handle(connection, post_ids):
+        raise OutageError("The disk is full.")
+
+    for _ in range(queue.MAX_ATTEMPTS + 1):
+        with pytest.raises(OutageError):
+            drain(store, Stage.ENRICH, handle)
+    assert rows(store, "SELECT * FROM work_start") == []

@@ -14,12 +14,14 @@ CREATE TABLE post (
     source_id text COLLATE "C" NOT NULL CHECK (length(source_id) BETWEEN 1 AND 500),
     occurrence_id uuid NOT NULL UNIQUE DEFAULT gen_random_uuid(),
     posted_at timestamptz,
+    rival_posted_at timestamptz,
     caption text,
     author_id text,
     author_handle text,
     geotag jsonb,
     rival_geotag jsonb,
     observed_on date,
+    rival_observed_on date,
     scientific_name text,
     licence text,
     attribution text,
@@ -36,12 +38,14 @@ COMMENT ON COLUMN post.source IS 'instagram, inaturalist, or sheet for a row tha
 COMMENT ON COLUMN post.source_id IS 'The id at the source: the shortcode for Instagram.';
 COMMENT ON COLUMN post.occurrence_id IS 'Random id, given at the first import, which the post''s occurrence bears.';
 COMMENT ON COLUMN post.posted_at IS 'When it was posted.';
+COMMENT ON COLUMN post.rival_posted_at IS 'An earlier time, where copies of the post disagree.';
 COMMENT ON COLUMN post.caption IS 'The caption as written.';
 COMMENT ON COLUMN post.author_id IS 'Keyed hash of the author''s id.';
 COMMENT ON COLUMN post.author_handle IS 'Keyed hash of the author''s handle.';
 COMMENT ON COLUMN post.geotag IS 'The source''s location: name, lat, lon, tag_id and accuracy_m.';
 COMMENT ON COLUMN post.rival_geotag IS 'Another point, where copies of the post disagree.';
 COMMENT ON COLUMN post.observed_on IS 'The day of the sighting, where the source states one.';
+COMMENT ON COLUMN post.rival_observed_on IS 'An earlier day, where copies of the post disagree.';
 COMMENT ON COLUMN post.scientific_name IS 'The taxon, where the source states one.';
 COMMENT ON COLUMN post.licence IS 'The record''s licence, where the source states one.';
 COMMENT ON COLUMN post.attribution IS 'The credit that the licence asks for.';
@@ -144,3 +148,15 @@ COMMENT ON COLUMN work.post_id IS 'The post.';
 COMMENT ON COLUMN work.attempts IS 'How often the stage failed on this post alone.';
 COMMENT ON COLUMN work.is_set_aside IS 'Whether it keeps failing. Each run then gives it one more try.';
 COMMENT ON COLUMN work.last_error IS 'The last failure.';
+
+-- No foreign key: a second connection writes here while the worker's own holds its locks.
+CREATE TABLE work_start (
+    stage stage,
+    post_id bigint,
+    times integer NOT NULL,
+    PRIMARY KEY (stage, post_id)
+);
+COMMENT ON TABLE work_start IS 'Work that was started and has not ended: it is under way, or its run died.';
+COMMENT ON COLUMN work_start.stage IS 'The stage.';
+COMMENT ON COLUMN work_start.post_id IS 'The post.';
+COMMENT ON COLUMN work_start.times IS 'How often in a row it was started.';
