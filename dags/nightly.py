@@ -13,8 +13,8 @@ At 03:00 in São Paulo it collects new posts, judges them and updates `occurrenc
 | `check` | Fails on a broken invariant. Its log has the totals and any warnings. |
 | `all_well` | Runs only if nothing failed, and so gives the run its colour. |
 
-**A red run.** Open the red task: the last lines of its log give the cause and the next step. If it
-is a source, what the others brought has still been loaded. Mend the cause, then **Clear** the task,
+**A red run.** Open the red task: the cause and the next step stand above its log. If it is a
+source, what the others brought has still been loaded. Mend the cause, then **Clear** the task,
 or wait for the next night.
 
 **A lost Instagram login** is never retried. Run `physalia-etl cookies import FILE` with fresh
@@ -26,7 +26,7 @@ posts again, use `physalia_reprocess`.
 """  # noqa: E501
 
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from airflow.sdk import (
     CronTriggerTimetable,
@@ -48,18 +48,26 @@ if TYPE_CHECKING:
 FAULTS_LOGGED = 20
 
 
+def skip(reason: str) -> NoReturn:
+    # The UI folds away the line in which Airflow itself gives the reason.
+    log.warning("%s", reason)
+    raise AirflowSkipException(reason)
+
+
 def conclude(result: "Collected") -> None:
     """Give the task the state that the visit's ending calls for."""
+    from physalia_etl.pipeline.visit import SOURCE_NAMES
     from physalia_etl.store.effort import Status
 
-    said = f"{result.name}: {result.status.replace('_', ' ')}. {result.message}".strip()
     if result.status == Status.NOT_SET_UP:
-        raise AirflowSkipException(said)
+        skip(f"{SOURCE_NAMES[result.source]} is not set up. {result.message}")
     tally = result.tally
+    say = log.info if result.status == Status.COMPLETE else log.warning
+    say("%s: %s. %s", result.name, result.status.replace("_", " "), result.message)
     log.info("Posts read: %d, new: %d. Requests: %d.", tally.read, tally.new, result.requests)
     if result.status.is_failure:
-        raise OutageError(said) if result.status == Status.FAILED else UserError(said)
-    (log.info if result.status == Status.COMPLETE else log.warning)("%s", said)
+        # Without the tag, so that the alert gives once a cause that all tags share.
+        raise (OutageError if result.status == Status.FAILED else UserError)(result.message)
 
 
 @task
@@ -81,7 +89,7 @@ def hashtags() -> list[str]:
 
     settings = load_settings()
     if lack := instagram_lacks(settings):
-        raise AirflowSkipException(f"Instagram is not set up. {lack}")
+        skip(f"Instagram is not set up. {lack}")
     return list(settings.instagram.hashtags)
 
 

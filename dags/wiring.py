@@ -8,7 +8,7 @@ from datetime import timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
-from airflow.sdk import Asset, Context, ExceptionRetryPolicy, RetryAction, RetryRule, dag
+from airflow.sdk import Asset, Context, RetryDecision, RetryPolicy, dag
 
 from physalia_etl import service
 from physalia_etl.errors import OutageError, UserError
@@ -20,12 +20,22 @@ TIMEZONE = "America/Sao_Paulo"
 INFERENCE_POOL = service.INFERENCE_POOL
 OCCURRENCE = Asset(name="occurrence", uri="physalia://occurrence", group="table")
 
-_RETRY_POLICY = ExceptionRetryPolicy(
-    [
-        RetryRule(OutageError, RetryAction.RETRY, reason="An outage may pass."),
-        RetryRule(UserError, RetryAction.FAIL, reason="Only a person can mend this; see the log."),
-    ]
-)
+
+class RetryOutages(RetryPolicy):
+    """What only a person can mend is not retried. The UI shows the reason above the task's log."""
+
+    def evaluate(
+        self,
+        exception: BaseException,
+        try_number: int,
+        max_tries: int,
+        context: Context | None = None,
+    ) -> RetryDecision:
+        if isinstance(exception, OutageError):
+            return RetryDecision.retry(reason=str(exception))
+        if isinstance(exception, UserError):
+            return RetryDecision.fail(reason=str(exception))
+        return RetryDecision.default()
 
 
 def store() -> "Store":
@@ -60,7 +70,7 @@ DEFAULT_ARGS = {
     "retries": 3,
     "retry_exponential_backoff": 3.0,
     "max_retry_delay": timedelta(minutes=30),
-    "retry_policy": _RETRY_POLICY,
+    "retry_policy": RetryOutages(),
     "execution_timeout": timedelta(hours=2),
     "on_failure_callback": note_failure,
 }

@@ -29,6 +29,7 @@ _DEFAULTS = {
     # The default asks DNS, which can stall every task on a laptop that is offline.
     "CORE__HOSTNAME_CALLABLE": "socket.gethostname",
     "CORE__RERUN_WITH_LATEST_VERSION": "True",
+    "API__DEFAULT_WRAP": "True",
     "API__HOST": LOOPBACK,
     "API__INSTANCE_NAME": "physalia-etl",
     # Its page loads scripts from another site.

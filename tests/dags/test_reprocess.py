@@ -23,4 +23,5 @@ def test_an_unknown_shortcode_fails_at_once_and_is_named(store, airflow):
     run = airflow.run("physalia_reprocess", {"shortcodes": ["NoSuchPost"]})
 
     assert (run.state, run.states["select"], run.tries["select"]) == ("failed", "failed", 1)
-    assert "No post has the shortcode 'NoSuchPost'" in run.output
+    ((shown,),) = rows(airflow, "SELECT retry_reason FROM task_instance WHERE task_id = 'select'")
+    assert "No post has the shortcode 'NoSuchPost'" in shown

@@ -15,6 +15,7 @@ from physalia_etl.store.analyst import READABLE, grant_access
 from physalia_etl.store.programs import program_folder
 from tests.driving import command, rows
 from tests.service.records import store_records
+from tests.service.serving import wait_for
 
 ROOT = Path(__file__).parents[2]
 COLUMNS = """
@@ -62,6 +63,9 @@ def ask(store):
                 return cursor.fetchall() if cursor.description else None
 
         yield run
+    # The database's owner cannot drop it while the analyst's session is still ending.
+    others = "SELECT pid FROM pg_stat_activity WHERE usename = current_database() || '_analyst'"
+    wait_for(lambda: not rows(store, others), "the analyst to leave")
 
 
 def add_effort(store):
