@@ -1,11 +1,13 @@
-"""Time dating and language detection: `python -m benchmarks.dates CAPTIONS.csv...`.
+"""Score dating, and time it and language detection: `python -m benchmarks.dates CAPTIONS.csv...`.
 
-Each file has a `caption` column. Times are CPU seconds on one core.
+Each file has a `caption` column, and is timed in CPU seconds on one core. The score is for the
+model-labelled captions that no rule was tuned on.
 """
 
 import csv
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,7 +15,26 @@ from pathlib import Path
 from physalia_etl.enrich.dates import date_sighting
 from physalia_etl.enrich.language import detect_language
 
-POSTED_AT = datetime(2024, 10, 22, 17, tzinfo=UTC)
+POSTED_AT = datetime(2023, 6, 14, 17, tzinfo=UTC)
+LABELLED = Path(__file__).parents[1] / "tests" / "enrich"
+
+
+def judge(caption: str, expected: str) -> str:
+    """`expected` is a day, `first..last`, `none`, or `earlier` for anything but the posting day."""
+    dates = date_sighting(caption, POSTED_AT, None).dates
+    if dates is None:
+        return "right" if expected in ("none", "earlier") else "undated"
+    if expected == "earlier":
+        return "right" if dates.start < POSTED_AT.date() else "wrong"
+    first, last = expected[:10], expected[-10:]
+    if (str(dates.start), str(dates.end)) == (first, last):
+        return "right"
+    return "wider" if str(dates.start) <= first and last <= str(dates.end) else "wrong"
+
+
+def score(half: str) -> Counter[str]:
+    with (LABELLED / f"dates_{half}.csv").open(encoding="utf-8", newline="") as file:
+        return Counter(judge(row["caption"], row["expected"]) for row in csv.DictReader(file))
 
 
 def measure_seconds(read: Callable[[str], object], captions: list[str]) -> float:
@@ -25,6 +46,7 @@ def measure_seconds(read: Callable[[str], object], captions: list[str]) -> float
 
 
 def main() -> None:
+    print("held-out captions:", dict(score("held_out")))
     captions: list[str] = []
     for path in sys.argv[1:]:
         with Path(path).open(encoding="utf-8", newline="") as file:

@@ -73,20 +73,30 @@ _THROWBACK = re.compile(
     r"|lembrei (?:d[eo]ss[ae]|d[eo]st[ae]|do dia)|[nd]?aquel[ea] (?:dia|viagem|verao)|recuerdos?"
     r"|tunel do tempo|(?:mexendo|olhando|perdida) n?as fotos|de quando (?:eu|a gente|fui|fomos)"
     r"|perdid[oa]s? (?:aqui )?no (?:meu )?(?:celular|pc|hd)"
-    r"|memories|nostalgia|(?P<longing>saudades?|sdds?|lembran[cç]as?)(?:d[aeo]\w{0,20})?)\b"
+    r"|memories|memorias|nostalgia|(?P<longing>saudades?|sdds?|lembran[cç]as?)(?:d[aeo]\w{0,20})?)\b"
     r"(?! que (?:eu )?(?:es)?tava)"
 )
 # "Matando a saudade" and "vai deixar saudades" are said on the spot, and some beaches are so named.
 _PRESENT_LONGING = re.compile(
-    r"\b(?:mat\w+|(?:es)?tava\w*|(?:vai|vou|vao|vamos) \w+|deixara|praia da|prainha da|lev\w+)"
+    r"\b(?:mat\w+|(?:es)?tava\w*|(?:vai|vou|vao|vamos) \w+|deixara|praia da|prainha da|lev\w+"
+    r"|deixou|ganhei|ficou)"
     r"(?: (?:a|as|com|de|uma|na|essa|muitas?|tanta|morrendo)){0,2} $"
 )
+# Longing is then for something else: "Saudade do mar! Hoje ele trouxe essa".
+_FOUND = r"(?:encontr(?:ei|amos)|ach(?:ei|amos)|apareceu|apareceram|trouxe|deixou)"
+_FOUND_TODAY = re.compile(
+    rf"\bh(?:oje|j) (?:\w+ ){{0,3}}{_FOUND}\b|\b{_FOUND} (?:\w+ ){{0,3}}h(?:oje|j)\b"
+)
+_PICTURE = re.compile(r"\b(?:fot|video|registro|imagem|clique|face|insta|google|celular)")
 
 
 def find_throwback(text: str) -> re.Match[str] | None:
     """Return the first words of `text` that say that the picture is not new."""
+    is_fresh = bool(_FOUND_TODAY.search(text)) and not _PICTURE.search(text)
     for match in _THROWBACK.finditer(text):
-        if not (match["longing"] and _PRESENT_LONGING.search(_sentence_before(match))):
+        if not (
+            match["longing"] and (is_fresh or _PRESENT_LONGING.search(_sentence_before(match)))
+        ):
             return match
     return None
 

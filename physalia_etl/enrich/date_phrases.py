@@ -46,6 +46,7 @@ class Reading:
 
     dates: DateRange | None
     strength: Strength
+    is_yearless: bool = False  # A day or month that is taken to be its latest turn.
 
 
 Match = re.Match[str]
@@ -54,6 +55,7 @@ Reader = Callable[[Match, date], Reading | None]
 
 _SATURDAY = 5
 _HALF_YEAR = timedelta(days=183)
+_MONTH_LONG = timedelta(days=31)
 _NEW_YEAR_GRACE = timedelta(days=10)
 
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
@@ -72,6 +74,10 @@ _NO_NUMBER_AFTER = (
 )
 _AFTER_A_WEEKDAY = re.compile(
     r" (?:de manha|[ad]e? tarde|[ad]e? noite|cedo|eu|vi|vimos|fui|fomos|a gente)\b"
+)
+_COUNTER = re.compile(r"(\d\d?)/(\d\d)")
+_COUNTED = re.compile(
+    r"(?:\b(?:foto|imagem|video|post|card|slide|serie|photo|pic|registro) [(\[]?|^[(\[])$"
 )
 _ROUGHLY = r"(?P<roughly>(?:uns|umas|unos|unas|quase|cerca de|mais de|about|almost|over) )?"
 _AMOUNT = (
@@ -100,6 +106,14 @@ def _follows_in(match: Match) -> bool:
     return match.string[max(match.start() - 4, 0) : match.start()].lstrip() in ("em ", "in ", "en ")
 
 
+def _may_count_pictures(match: Match) -> bool:
+    """Whether it can be read as "Foto 01/05", the first of five."""
+    numbers = _COUNTER.fullmatch(match[0])
+    if numbers is None or int(numbers[1]) > int(numbers[2]):
+        return False
+    return bool(_COUNTED.search(match.string, max(match.start() - 12, 0), match.start()))
+
+
 def _read_day(match: Match, today: date) -> Reading | None:
     parts = match.groupdict()
     day = 1 if match["day"] == "primeiro" else int(match["day"])
@@ -113,10 +127,13 @@ def _read_day(match: Match, today: date) -> Reading | None:
         return Reading(dates, Strength.PAST)
     if match["month"] in MONTHS_THAT_ARE_WORDS and "/" not in match[0]:
         return None
+    if _may_count_pictures(match):
+        is_recent = today - found <= _MONTH_LONG
+        return Reading(DateRange(found, today), Strength.WEAK) if is_recent else None
     if today - found > _HALF_YEAR:
-        return Reading(dates, Strength.REMOTE)
+        return Reading(dates, Strength.REMOTE, is_yearless=True)
     is_plainly_a_date = parts.get("label") or _follows_in(match) or not match["month"].isdigit()
-    return Reading(dates, Strength.DATE if is_plainly_a_date else Strength.WEAK)
+    return Reading(dates, Strength.DATE if is_plainly_a_date else Strength.WEAK, is_yearless=True)
 
 
 def _read_day_of_month(match: Match, today: date) -> Reading:
@@ -143,7 +160,7 @@ def _read_month(match: Match, today: date) -> Reading | None:
     if month == today.month and lead not in ("em", "en", "in", "de"):
         return None
     is_remote = today - dates.end > _HALF_YEAR or not lead
-    return Reading(dates, Strength.REMOTE if is_remote else Strength.WEAK)
+    return Reading(dates, Strength.REMOTE if is_remote else Strength.WEAK, is_yearless=True)
 
 
 def _read_season_of_year(match: Match, today: date) -> Reading:
@@ -311,6 +328,11 @@ _WORD_RULES: list[tuple[str, Reader]] = [
     (r"(?:um )?dias? desses|n?esses dias|outro dia|the other day", _back(30, 0, Strength.REMOTE)),
     (r"no feriad(?:o|ao)(?! passado| d)", _back(30, 0, Strength.REMOTE)),
     (r"nas (?:minhas )?ferias(?! passadas| d| em)", _period(lambda _: None, Strength.REMOTE)),
+    (
+        r"n[oa] (?:reveillon|ano novo|virada do ano|natal|carnaval|pascoa|semana santa"
+        r"|(?:nossa |minha )?lua de mel)(?! passad| de \d| \d)",
+        _period(lambda _: None, Strength.REMOTE),
+    ),
     (r"el otro dia", _back(30, 1)),
     (rf"mes {_PASSED}|last month", _period(month_before)),
     (r"mes retrasado", _period(lambda today: month_before(month_before(today).start))),

@@ -19,6 +19,7 @@ DEFAULT_TIMEZONE = "America/Sao_Paulo"
 
 _BEDTIME_HOUR = 4  # Until then, "hoje" may still mean the day before.
 _WIDEST_DISAGREEMENT = timedelta(days=31)
+_FRESH_IN_MIND = timedelta(days=62)
 _MOST_QUOTES = 3
 # Without a posting time, a phrase is of use only if it means the same on both of these days.
 _FAR_APART_DAYS = (date(2110, 1, 15), date(2120, 7, 20))
@@ -108,6 +109,11 @@ def _dates_a_throwback(
     """Leave out "hoje", "quinta-feira" and "#verao2020", which date the posting."""
     if reading.strength is Strength.LOOSE or (reading.dates and reading.dates.start == today):
         return False
+    if reading.is_yearless and reading.dates:
+        # "#tbt de janeiro" is last January in March, but in October it may be any year's.
+        age = today - reading.dates.end
+        if not timedelta(0) < age <= _FRESH_IN_MIND:
+            return False
     if reading.strength is Strength.BACKDROP:
         return context is Context.SIGHTING and not is_hashtag
     return context is not Context.SINCE and _dates_a_new_post(reading, context, today)

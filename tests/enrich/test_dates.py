@@ -37,7 +37,7 @@ MOVED = {
     ],
     "2023-03-11": ["sábado passado", "sabado   passado", "last Saturday", "el sábado pasado"],
     "2023-03-08": ["quarta passada", "na quarta-feira da semana passada"],
-    "2023-03-01": ["1º de março", "primeiro de março"],
+    "2023-03-01": ["1º de março", "Foto de 01/03", "primeiro de março"],
     "2023-02-20": ["dia 20 do mês passado", "Encontrada no dia 20"],
     "2022-12-28": ["Caravela em Ubatuba, 28 de dezembro"],
     "2022-04-10": ["Foto tirada em 10 de abril", "10 de abril do ano passado"],
@@ -45,6 +45,7 @@ MOVED = {
 }  # fmt: skip
 WIDENED = {
     "2023-03-14..2023-03-15": ["Ontem e hoje, muitas", "Estão na praia desde ontem"],
+    "2023-03-02..2023-03-15": ["Foto 02/03"],
     "2023-03-12..2023-03-15": ["Domingo de praia"],
     "2023-03-11..2023-03-12": ["fim de semana passado", "Vi nesse fds", "last weekend"],
     "2023-03-06..2023-03-12": ["semana passada", "#tbt da semana passada", "last week"],
@@ -57,7 +58,8 @@ WIDENED = {
     "2022-01-01..2022-01-31": ["janeiro do ano passado", "Ubatuba, jan/2022", "#janeiro2022"],
     "2021-12-01..2022-03-31": ["verão passado", "Saudades do verão 2022", "verão 2021/22"],
     "2022-12-01..2023-03-15": ["#tbt desse verão"],
-    "2019-01-01..2019-12-31": ["Noronha, 2019", "#tbt #2019", "Rio de Janeiro 2019"],
+    "2019-01-01..2019-12-31": ["#tbt de agosto #2019", "Noronha, 2019",
+                               "#tbt #2019", "Rio de Janeiro 2019"],
 }  # fmt: skip
 VOIDED = [
     "#tbt", "#TBT🌊", "Hoje é dia de tbt", "#tbtdeverao", "#throwbackthursday", "#latergram",
@@ -66,6 +68,9 @@ VOIDED = [
     "Vi anos atrás", "nas últimas férias", "Achei hoje na galeria", "#tbt Linnaeus, 1758",
     "Vi uma em 2019 e hoje achei outra", "Hoje achei essa foto de anos atrás",
     "Direto do túnel do tempo", "Foto de quando eu morava lá", "Encontrei nas férias",
+    "#tbt de agosto", "#tbt de março", "#tbt 10/10", "Saudades! Foto de 20 de setembro",
+    "Memórias do mar", "Vi essa no carnaval", "Encontramos na lua de mel",
+    "Que saudade! Hoje achei essa foto", "Hoje o Face trouxe essa lembrança", "Hoje bateu saudade",
     "#tbzinho", "Postando atrasado", "Achei essa perdida no celular",
 ]  # fmt: skip
 UNMOVED = [
@@ -83,7 +88,9 @@ UNMOVED = [
     "Vi essa hoje, elas são comuns em outubro", "Todo domingo eu corro aqui", "Santo Domingo",
     "Mais um dia 2 da viagem", "It may sting", "Outro dia lindo", "2000 metros de praia",
     "https://example.org/2019/03/12/caravela", "Lembrando que queima", "@tbt.fotos",
-    "Rua XV de Novembro, 2020",
+    "Rua XV de Novembro, 2020", "Foto 01/05", "Imagem 02/10", "(01/02) Vi essa na areia",
+    "Uma lembrança que o mar deixou hoje", "Saudade do mar! Hoje encontrei essa",
+    "Ela me deixou uma lembrança no braço", "No carnaval tem mais gente",
     "Passeios de segunda a sábado", "Que saudade que eu tava do mar", "Na sexta (17) abre a mostra",
 ]  # fmt: skip
 
