@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 from physalia_etl.evidence import Geotag, Place, PlaceKind
 from physalia_etl.places import tagger
@@ -25,6 +26,7 @@ from physalia_etl.places.text import Text
 Row = dict[str, str]
 # A caption, and the codes of the municipalities that would be right. None are, off the coast.
 Case = tuple[str, set[int]]
+Given = TypeVar("Given")
 CAPTIONS = Path(__file__).parents[1] / "tests" / "places"
 
 
@@ -38,19 +40,28 @@ def half_of(path: Path, column: str, half: str) -> list[Row]:
     return [row for row in read(path) if zlib.crc32(row[column].encode()) % 2 == remainder]
 
 
-def written_captions(half: str) -> list[Case]:
-    def codes(row: Row) -> set[int]:
-        names = {name_key(name) for name in row["municipality"].split("|")}
-        return {
-            town.code
-            for town in municipalities().values()
-            if town.state in row["state"] and name_key(town.name) in names
-        }
+def right_codes(row: Row) -> set[int]:
+    names = {name_key(name) for name in row["municipality"].split("|")}
+    return {
+        town.code
+        for town in (municipalities().values() if row["expected_kind"] == "coast" else ())
+        if town.state in row["state"] and name_key(town.name) in names
+    }
 
-    rows = read(CAPTIONS / f"captions_{half}.csv")
-    return [
-        (row["caption"], codes(row) if row["expected_kind"] == "coast" else set()) for row in rows
-    ]
+
+def written_captions(half: str) -> list[Case]:
+    return [(row["caption"], right_codes(row)) for row in read(CAPTIONS / f"captions_{half}.csv")]
+
+
+def written_posts(half: str) -> list[tuple[tuple[str, Geotag], set[int]]]:
+    """The second set, whose writer had not seen the tables. Some have a location tag."""
+
+    def geotag(row: Row) -> Geotag:
+        name = row["location_name"] or None
+        return pin(row, name) if row["lat"] else Geotag(name)
+
+    rows = read(CAPTIONS / f"posts_{half}.csv")
+    return [((row["caption"], geotag(row)), right_codes(row)) for row in rows]
 
 
 def coastal_code(place: Place) -> int | None:
@@ -87,8 +98,10 @@ class Baselines:
         return None
 
 
-def precision_recall(cases: list[Case], find: Callable[[str], int | None]) -> tuple[float, float]:
-    found = [(find(caption), codes) for caption, codes in cases]
+def precision_recall(
+    cases: list[tuple[Given, set[int]]], find: Callable[[Given], int | None]
+) -> tuple[float, float]:
+    found = [(find(given), codes) for given, codes in cases]
     right = sum(code in codes for code, codes in found)
     answered = sum(code is not None for code, _ in found)
     return right / max(answered, 1), right / sum(bool(codes) for _, codes in cases)
@@ -112,6 +125,18 @@ class Report:
         for caption, codes in cases if self.shows_errors else ():
             if coastal_code(place := self.locator.locate(caption, None)) not in (codes or {None}):
                 print(f"    {caption[:300]!r} {codes}: {place.evidence}")
+
+    def posts(self) -> None:
+        cases = written_posts(self.half)
+        self.captions("Second set, no tag", [(c, codes) for (c, t), codes in cases if not t.name])
+        tagged = [(post, codes) for post, codes in cases if post[1].name]
+        for title, some in (("with a tag", tagged), ("all", cases)):
+            figures = precision_recall(some, lambda post: coastal_code(self.locator.locate(*post)))
+            print(f"Second set, {title}: {len(some)}, {sum(bool(c) for _, c in some)} on the coast")
+            print("  Locator: precision {:.3f}, recall {:.3f}".format(*figures))
+        for post, codes in tagged if self.shows_errors else ():
+            if coastal_code(place := self.locator.locate(*post)) not in (codes or {None}):
+                print(f"    {post} {codes}: {place.evidence}")
 
     def tags(
         self,
@@ -199,6 +224,7 @@ def main() -> None:
     options = parser.parse_args()
     report = Report(options.half, options.errors)
     report.captions("Model-written captions", written_captions(options.half))
+    report.posts()
     if options.data:
         real = [
             (row["caption"], {int(code) for code in row["caption_ibge"].split("|") if code})

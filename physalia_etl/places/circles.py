@@ -1,7 +1,7 @@
 """Turn a reading or a point into a place, with a radius that holds the spot."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -45,17 +45,19 @@ def entry_place(entry: Entry, basis: Basis, evidence: str) -> Place:
     return replace(place, locality=entry.name if entry.is_spot else None)
 
 
-def widened(place: Place, entries: Iterable[Entry]) -> Place:
-    """The place, with a radius that also holds what is named in other municipalities."""
+def widened(place: Place, entries: Iterable[Entry], spots: Sequence[Entry] = ()) -> Place:
+    """The place, with a radius that also holds `spots` and what is named in other towns."""
     others = [entry for entry in entries if entry.has_shore and entry.code != place.ibge_code]
+    towns = [municipalities()[entry.code].name for entry in others if entry.code]
+    names = dict.fromkeys([*towns, *(spot.name for spot in spots)])
+    others += spots
     if not others or place.lat is None or place.lon is None:
         return place
     radius_m = max(reach_m(entry, Point(place.lat, place.lon)) for entry in others)
-    towns = dict.fromkeys(municipalities()[entry.code].name for entry in others if entry.code)
     return replace(
         place,
         uncertainty_m=max(place.uncertainty_m or 0, whole_metres(radius_m)),
-        evidence=f"{place.evidence} The radius also holds {' and '.join(towns)}.",
+        evidence=f"{place.evidence} The radius also holds {' and '.join(names)}.",
     )
 
 
@@ -102,10 +104,7 @@ def _coastal_place(reading: Reading, basis: Basis, source: str) -> Place:
     named = next((f for f in reading.findings if spots and spots[0] in f.entries), None)
     evidence = f"{source} names {describe([named or reading.findings[0]])}."
     place = entry_place(spots[0] if spots else whole, basis, evidence)
-    if place.lat is not None and place.lon is not None and len(spots) > 1:
-        radius_m = max(reach_m(spot, Point(place.lat, place.lon)) for spot in spots)
-        place = replace(place, uncertainty_m=whole_metres(radius_m))
-    return widened(place, reading.entries)
+    return widened(place, reading.entries, spots[1:])
 
 
 def reading_place(reading: Reading, basis: Basis) -> Place:

@@ -1,6 +1,7 @@
 """Place a location tag by its point and its name."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -38,8 +39,21 @@ CLICK_RADIUS_M = 500
 VAGUEST_POINT_M = 100_000
 
 _FILLERS = frozenset({"de", "of", "e", "estado", "state", "regiao", "region", "cidade", "br"})
-_STRETCH_WORDS = frozenset({"litoral", "costa", "norte", "sul", "praias", "mar", "do"})
-_OCEAN_WORDS = frozenset({"oceano", "atlantico", "atlantic", "ocean", "south", "america", "terra"})
+# Each of these makes a name a wide area, if the rest of it is no more exact.
+_WIDE_WORDS = frozenset(
+    {"oceano", "ocean", "litoral", "america", "brasileiro", "brasileira", "brasileiras"}
+)
+_STRETCH_WORDS = _WIDE_WORDS | {
+    *("costa", "norte", "sul", "praias", "mar", "terra", "atlantico", "atlantic", "coast"),
+    *("north", "south", "northeast", "southeast", "sudeste"),
+}
+# Tags that people anywhere pick for their words. Whoever first made one set its pin.
+_ANYWHERE = re.compile(
+    r"""\W*(?:planeta?\ (?:terra|earth|azul)|(?:no\ )?fundo\ do\ mar|(?:em|minha)\ casa
+    |(?:home\ sweet\ |my\ )?home|lar,?\ doce\ lar
+    |(?:em\ )?algum\ lugar\b.*|somewhere\b.*)\W*""",
+    re.VERBOSE,
+)
 
 
 def point_of(geotag: Geotag) -> Point | None:
@@ -57,6 +71,7 @@ class Label:
         self.mentions = mentions
         self._text = text
         self.has_beach_word = any(word.text in ("praia", "beach", "orla") for word in text.words)
+        self.has_stretch_word = any(word.text in _STRETCH_WORDS for word in text.words)
         indoors = INDOORS.search(text.searchable)
         self.is_indoors = bool(indoors) and text.word(0) != "praia"
 
@@ -75,13 +90,25 @@ class Label:
     @property
     def is_wide_area(self) -> bool:
         """Whether it names no more than a state, a stretch of coast, Brazil or the ocean."""
+        if _ANYWHERE.fullmatch(self._text.searchable):
+            return self.read().kind is not PlaceKind.COAST
         rest = self._words_outside((Kind.STATE, Kind.BRAZIL))
-        is_ocean = bool(rest & {"oceano", "ocean", "litoral", "america"})
-        return rest <= _STRETCH_WORDS | _OCEAN_WORDS and (bool(self.mentions) or is_ocean)
+        return rest <= _STRETCH_WORDS and bool(self.mentions or rest & _WIDE_WORDS)
 
     @property
     def is_only_town(self) -> bool:
-        return not self._words_outside((Kind.MUNICIPALITY, Kind.NICKNAME, Kind.STATE, Kind.BRAZIL))
+        rest = self._words_outside((Kind.MUNICIPALITY, Kind.NICKNAME, Kind.STATE, Kind.BRAZIL))
+        return rest <= _STRETCH_WORDS
+
+    @property
+    def may_be_whole_town(self) -> bool:
+        """Also when a slogan follows the name: "Florianópolis, Ilha da Magia"."""
+        first = self.mentions[0] if self.mentions and self._text.words else None
+        return self.is_only_town or (
+            first is not None
+            and first.span[0] == self._text.words[0].start
+            and any(entry.kind in (Kind.MUNICIPALITY, Kind.NICKNAME) for entry in first.entries)
+        )
 
     def read(self, others: Sequence[Mention] = (), pin_code: int | None = None) -> Reading:
         around = Surroundings([*self.mentions, *others], pin_code)
@@ -145,7 +172,7 @@ def place_of_pin(point: Point, label: Label) -> Place:
     city = _namesake_city(label)
     if label.is_wide_area and not (city and city.is_near(pin.ibge_code)):
         states = [e for m in label.mentions for e in m.entries if e.kind is Kind.STATE]
-        name = states[0].name if states else "only a country or an ocean"
+        name = states[0].name if states else "only a country, an ocean or the like"
         evidence = f"Only a hint: the location tag names {name}."
         return Place(PlaceKind.HINT, evidence, "geo", state=states[0].area if states else None)
     if label.is_indoors:
@@ -159,7 +186,8 @@ def place_of_pin(point: Point, label: Label) -> Place:
 
 def _namesake_city(label: Label) -> Municipality | None:
     """Rio de Janeiro or São Paulo, when nothing in the name says that the state is meant."""
-    first = label.mentions[0].entries if label.mentions and label.is_only_town else ()
+    is_bare = label.is_only_town and not label.has_stretch_word
+    first = label.mentions[0].entries if label.mentions and is_bare else ()
     areas = {entry.area for entry in first if entry.kind is Kind.STATE}
     capitals = (e for e in first if e.area in areas and e.code and e.rank is not Rank.MINOR)
     return next(
@@ -219,7 +247,7 @@ def _pin_on_coast(pin: Place, point: Point, label: Label, reading: Reading) -> P
         elif label.is_only_town:
             return reading_place(reading, "geo")
     spots = named_spots(reading, town.code)
-    if label.is_only_town and not spots:
+    if label.may_be_whole_town and not spots:
         radius_m = town.reach_m(point)
     radius_m = max([radius_m, *(_extent_m(spot, point) for spot in spots[:1])])
     evidence = f"The location tag's pin is on the coast of {town.label}."

@@ -123,9 +123,13 @@ def _beside_coastal_tag(tag: Place, reading: Reading, is_observed: bool) -> Plac
     )
     if is_told_elsewhere:
         return _conflict(tag, reading)
-    if tag.locality is None and (spots := named_spots(reading, tag.ibge_code)):
-        tag = replace(tag, locality=spots[0].name)
-    return tag if is_observed else widened(tag, (e for f in near for e in f.entries))
+    spots = named_spots(reading, tag.ibge_code)
+    if not is_observed:
+        # The pin may be the hotel's, and the beach that the caption tells of across the town.
+        told = [entry for f in near if not f.mention.is_hashtag for entry in f.entries]
+        others = [spot for spot in spots if spot.name != tag.locality and spot in told]
+        tag = widened(tag, (entry for f in near for entry in f.entries), others)
+    return replace(tag, locality=spots[0].name) if spots and tag.locality is None else tag
 
 
 def _beside_other_tag(tag: Place, reading: Reading, label: Label) -> Place:

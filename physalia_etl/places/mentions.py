@@ -18,6 +18,7 @@ LEAST_PROBABILITY_IF_DOUBTFUL = 0.5
 ANIMAL = "caravelas"
 
 _PART_GAP = re.compile(r"[,/(|)\n]|\s-|-\s")
+_LIST_GAP = re.compile(r" (?:e|ou|ao?|ate)(?: (?:em|n[ao]|d[aeo]|[ao]))? ")
 _PIN = re.compile(r"(?:[📍📌🗺]|\b(?:local|localizacao|onde|lugar) ?:)[\W]{0,4}$")
 # Beside these, the hashtags of three large seaside towns are the towns.
 _TELLING_COMPANY = {
@@ -69,8 +70,12 @@ class MentionFinder:
         mentions: list[Mention] = []
         for at, match in enumerate(matches):
             mention = _describe(text, match, matches[at - 1] if at else None)
-            role = mentions[-1].role if mention.is_qualifier else Role.ADDRESS
-            if role is Role.ADDRESS:
+            is_joined = mention.is_qualifier or (
+                at > 0 and _is_listed(text, matches[at - 1], match)
+            )
+            role = mentions[-1].role if is_joined else Role.ADDRESS
+            # "Pescador" is a beach too, but "pescador de Itanhaém" is no address.
+            if role is Role.ADDRESS or (role is Role.SCENE and not mentions[-1].has_beach_word):
                 is_foreign = any(entry.is_foreign for entry in match.entries[:1])
                 role = role_of(text, match.first, is_off_topic, is_foreign)
             is_cued = (at > 0 and _holds(mention, mentions[-1])) or _is_cued(text, match, mention)
@@ -106,6 +111,12 @@ def _without_plain_words(text: Text, matches: list[Match]) -> list[Match]:
         or match.first in lasts
         or not firsts.isdisjoint((match.last, match.last + 1))
     ]
+
+
+def _is_listed(text: Text, before: Match, match: Match) -> bool:
+    """Whether a name goes on from the one before: "em Santos e no Guarujá"."""
+    between = text.lower[text.words[before.last - 1].end : text.words[match.first].start]
+    return bool(_LIST_GAP.fullmatch(between))
 
 
 def _starts_part(text: Text, index: int) -> bool:

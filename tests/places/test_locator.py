@@ -17,6 +17,7 @@ CASES = [
     for line in Path(__file__).with_name("cases.txt").read_text("utf-8").splitlines()
     if line and not line.startswith("//")
 ]
+PICINGUABA = (-23.378, -44.838)
 
 
 def post(case):
@@ -186,3 +187,16 @@ def test_a_click_is_a_close_point(locator):
     assert (place.municipality, place.lat, place.uncertainty_m) == ("São Sebastião", -23.793, 500)
     assert locator.at_point(-15.8, -47.9).kind is PlaceKind.INLAND
     assert locator.at_point(95, 0).kind is PlaceKind.NONE
+
+
+@pytest.mark.parametrize("name", ["Ubatuba, Litoral Norte - SP", "Ubatuba - A Capital do Surf"])
+def test_a_town_tag_with_more_words_still_holds_the_whole_shore(locator, name):
+    assert holds(locator.locate(None, Geotag(name, -23.434, -45.084)), *PICINGUABA)
+
+
+def test_the_radius_holds_a_beach_that_the_caption_names_far_from_the_pin(locator):
+    hotel = Geotag("Hotel Maré Mansa", -23.455, -45.06)
+    assert holds(locator.locate("Achei essa em Picinguaba", hotel), *PICINGUABA)
+    assert locator.locate("Achei essa em Ubatuba", hotel).uncertainty_m < 5_000
+    beach = Geotag("Praia de Picinguaba", *PICINGUABA)
+    assert locator.locate("Achei essa em Picinguaba", beach).uncertainty_m < 5_000

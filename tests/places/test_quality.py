@@ -34,3 +34,11 @@ def test_foreign_places_stay_abroad(locator, test_data):
     named = [locator.locate(None, Geotag(row["text"])) for row in rows]
     assert share(place.kind is PlaceKind.FOREIGN for place in pinned) >= 0.995
     assert share(place.kind in (PlaceKind.COAST, PlaceKind.INLAND) for place in named) <= 0.03
+
+
+def test_posts_written_without_the_tables_in_sight_meet_the_targets(locator):
+    precision, recall = measures.precision_recall(
+        measures.written_posts("dev"), lambda post: measures.coastal_code(locator.locate(*post))
+    )
+    assert precision >= 0.95
+    assert recall >= 0.85
