@@ -19,6 +19,8 @@ def print_erasure(request: Request, found: Erasure, *, is_done: bool) -> None:
         out.print(f"No stored post is known to be by that author on {request.service}.")
     else:
         out.print("That is already erased.")
+    if found.page:
+        _print_list("This may show a post, so it goes too; `evaluate` makes it anew:", [found.page])
     _print_traces(found)
     count = f"{len(found.targets):,} post{'' if len(found.targets) == 1 else 's'}"
     has_author = request.authors or request.with_author

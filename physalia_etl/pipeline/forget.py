@@ -1,8 +1,9 @@
 """Erasing a post or an author on request, and naming what still holds traces of them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from sqlalchemy import Connection
 
@@ -23,6 +24,11 @@ _EVALUATION_PAGE = "evaluation.html"
 # A sheet's row without a link does not say where it was posted.
 _AUTHOR_SOURCES = {"instagram": ("instagram", "sheet"), "inaturalist": ("inaturalist",)}
 _ALL_SOURCES = ("instagram", "inaturalist", "sheet")
+_PROFILE_LINK = re.compile(
+    r"(?:instagram\.com/(?:stories/|_u/)?(?!(?:p|reels?|tv|share|explore|stories|highlights)/)"
+    r"|(?:inaturalist|biodiversity4all)[\w.]*/(?:people|users)/)([\w.-]+)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,17 +57,22 @@ class Traces:
 
 @dataclass(frozen=True, slots=True)
 class Erasure:
-    """`untold` are the backups, moved or read-only, beside which it could not be noted."""
+    """`page` is the evaluation page, if that goes too.
+
+    `untold` are the backups, moved or read-only, beside which the erasure could not be noted.
+    """
 
     targets: list[Target]
     traces: Traces
+    page: Path | None
     untold: list[Path] = field(default_factory=list)
 
 
 def preview(store: Store, request: Request) -> Erasure:
     with store.engine.connect() as connection:
         targets, authors = _choose(connection, request)
-        return Erasure(targets, _traces(store.settings, connection, request, targets, authors))
+        traces = _traces(store.settings, connection, request, targets, authors)
+    return Erasure(targets, traces, _evaluation_page(store.settings, targets))
 
 
 def forget(store: Store, request: Request) -> Erasure:
@@ -73,21 +84,34 @@ def forget(store: Store, request: Request) -> Erasure:
         erasure.add_marks(connection, authors)
         erasure.drop_notes(connection, [name for name in _names(request) if len(name) > 2])
     leftovers.sweep_photos(store)
-    (store.settings.home / _EVALUATION_PAGE).unlink(missing_ok=True)
+    if page := _evaluation_page(store.settings, targets):
+        page.unlink(missing_ok=True)
     with store.engine.connect() as connection:
         untold = _tell_backups(connection, store.settings)
         traces = _traces(store.settings, connection, request, targets, authors)
     load(store, only=neighbours)
-    return Erasure(targets, traces, untold)
+    return Erasure(targets, traces, page, untold)
+
+
+def _evaluation_page(settings: Settings, targets: Sequence[Target]) -> Path | None:
+    page = settings.home / _EVALUATION_PAGE
+    return page if targets and page.exists() else None
 
 
 def _names(request: Request) -> list[str]:
-    return [_bare(name).removeprefix("@") for name in request.authors]
+    return [_author_in(name) for name in request.authors]
 
 
-def _bare(name: str) -> str:
-    """A name, or the last part of a link."""
-    return PurePosixPath(name.strip().partition("?")[0]).name
+def _author_in(name: str) -> str:
+    """The handle or id that a name is, or whose profile it links to."""
+    if link := _PROFILE_LINK.search(name):
+        return link[1]
+    if "/" in name.rstrip("/"):
+        raise UserError(
+            f"{name} is not a link to a profile. For the author of a post, give its link "
+            "without --author, and add --with-author."
+        )
+    return "".join(filter(str.isprintable, name)).strip().rstrip("/").removeprefix("@")
 
 
 def _choose(connection: Connection, request: Request) -> tuple[list[Target], set[str]]:
@@ -101,12 +125,18 @@ def _choose(connection: Connection, request: Request) -> tuple[list[Target], set
     authors = {str(hasher.author(source, name)) for source in sources for name in names}
     if request.with_author:
         for target in erasure.targets(connection, post_ids):
-            if not target.authors:
+            if not target.author:
                 raise UserError(
                     f"The author of {target.source_id} is not known. Leave out --with-author, "
                     "and give the handle with --author."
                 )
-            authors |= set(target.authors)
+            authors.add(target.author)
+    for mark in authors:
+        if len(shortcodes := erasure.holders(connection, mark)) > 1:
+            raise UserError(
+                f"Different accounts have had that handle: those of {', '.join(shortcodes)}. "
+                "Nothing was erased. Give only the right one's post, with --with-author."
+            )
     authors = erasure.with_aliases(connection, authors)
     return erasure.targets(connection, post_ids | erasure.posts_by(connection, authors)), authors
 
@@ -116,7 +146,8 @@ def _find(connection: Connection, hasher: Hasher, name: str) -> Sequence[int]:
     try:
         found = posts.find(connection, name)
     except UserError:
-        if erasure.marks(connection) & {hasher.post(s, _bare(name)) for s in _ALL_SOURCES}:
+        source_id = posts.source_id_in(name)
+        if erasure.marks(connection) & {hasher.post(s, source_id) for s in _ALL_SOURCES}:
             return []
         raise
     if len(found) > 1:

@@ -16,14 +16,17 @@ from physalia_etl.store.statements import insert, lock
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """A post that is to be erased. `reposts` are the other posts that show its pictures."""
+    """A post that is to be erased. `reposts` are the other posts that show its pictures.
+
+    `author` is the mark of its author's id, or failing that of the handle.
+    """
 
     post_id: int
     source: str
     source_id: str
     posted_at: datetime | None
     imported_at: datetime
-    authors: list[str]
+    author: str | None
     outcome: str
     pictures: int
     answers: int
@@ -37,7 +40,7 @@ class Target:
 def targets(connection: Connection, post_ids: Collection[int]) -> list[Target]:
     query = """
         SELECT id, source, source_id, posted_at, imported_at,
-            array_remove(ARRAY[author_id, author_handle], NULL), outcome,
+            coalesce(author_id, author_handle), outcome,
             (SELECT count(*) FROM post_picture WHERE post_id = post.id),
             (SELECT count(*) FROM answer WHERE post_id = post.id),
             ARRAY(SELECT DISTINCT other.source_id FROM shared_picture
@@ -48,22 +51,44 @@ def targets(connection: Connection, post_ids: Collection[int]) -> list[Target]:
     return [Target(*row) for row in connection.execute(text(query), {"ids": list(post_ids)})]
 
 
-def with_aliases(connection: Connection, authors: Collection[str]) -> set[str]:
+def holders(connection: Connection, handle: str) -> Sequence[str]:
+    """The shortcode of the latest post of each account that has had the handle with this mark."""
+    query = """
+        SELECT DISTINCT ON (author_id) source_id FROM post
+        WHERE author_handle = :handle AND author_id IS NOT NULL
+        ORDER BY author_id, posted_at DESC NULLS LAST, source_id"""
+    return sorted(connection.scalars(text(query), {"handle": handle}))
+
+
+def with_aliases(
+    connection: Connection, authors: Collection[str], new_handles: Collection[str] = ()
+) -> set[str]:
     """These authors' marks, and every id and handle that a stored post pairs with them.
 
-    A handle that was given up and that another id has taken is not followed.
+    Handles change hands, so one that another id has also had is not followed. `new_handles` are
+    theirs too, though no stored post shows it.
     """
     query = """
         WITH own AS (
-            SELECT author_id FROM post WHERE author_id IS NOT NULL
-                AND (author_id = ANY(:marks) OR author_handle = ANY(:marks)))
-        SELECT author_id FROM own
-        UNION SELECT author_handle FROM post
-        WHERE author_id IN (TABLE own) AND author_handle IS NOT NULL AND NOT EXISTS (
-            SELECT FROM post AS other
-            WHERE other.author_handle = post.author_handle
-                AND other.author_id NOT IN (TABLE own))"""
-    return {*authors, *connection.scalars(text(query), {"marks": list(authors)})}
+            SELECT author_id, author_handle FROM post WHERE author_id IN (
+                SELECT author_id FROM post
+                WHERE author_id = ANY(:marks) OR author_handle = ANY(:marks))
+        ), handle (mark) AS (
+            SELECT author_handle FROM own WHERE author_handle IS NOT NULL
+            UNION SELECT unnest(CAST(:handles AS text[])))
+        SELECT ARRAY(SELECT DISTINCT author_id FROM own),
+            ARRAY(SELECT mark FROM handle WHERE NOT EXISTS (
+                SELECT FROM post WHERE author_handle = mark AND author_id IS NOT NULL
+                    AND author_id NOT IN (SELECT author_id FROM own)))"""
+    values = {"marks": list(authors), "handles": list(new_handles)}
+    ids, handles = connection.execute(text(query), values).one()
+    hasher = Hasher.of(connection)
+    return {*authors, *ids, *handles, *(_owner_known(hasher, handle) for handle in handles)}
+
+
+def _owner_known(hasher: Hasher, handle: str) -> str:
+    """The mark which says that this handle's id was found, so that any other id is a stranger's."""
+    return hasher.name(f"owner of {handle}")
 
 
 def posts_by(connection: Connection, authors: Collection[str]) -> set[int]:
@@ -107,22 +132,29 @@ def follow_authors(connection: Connection, batch: Sequence[Post]) -> None:
     """Erase what these copies reveal to be an erased author's.
 
     A hashtag listing gives only the author's id, and a request names a handle. The first copy that
-    has both joins them. The caller holds the `collect` lock.
+    has both joins them. Whoever takes the handle later loses nothing that is stored. The caller
+    holds the `collect` lock.
     """
     if not (known := marks(connection)):
         return
     hasher = Hasher.of(connection)
-    revealing, authors = [], set()
+    post_ids: set[int] = set()
+    theirs = []
     for post in batch:
-        own = posts.author_marks(hasher, post)
-        if own & known:
-            revealing.append(post)
-            authors |= own
-    if revealing:
-        authors = with_aliases(connection, authors)
-        add_marks(connection, authors)
-        post_ids = {*posts_by(connection, authors), *posts.stored_ids(connection, revealing)}
-        erase(connection, targets(connection, post_ids))
+        account = hasher.author(post.source, post.content.author_id)
+        handle = hasher.author(post.source, post.content.author_handle)
+        if account not in known and handle not in known:
+            continue
+        if account and handle and not {account, handle, _owner_known(hasher, handle)} <= known:
+            if account not in known and _owner_known(hasher, handle) in known:
+                continue
+            authors = with_aliases(connection, [account], [handle])
+            add_marks(connection, authors)
+            known |= authors
+            post_ids |= posts_by(connection, authors)
+        theirs.append(post)
+    if theirs:
+        erase(connection, targets(connection, {*post_ids, *posts.stored_ids(connection, theirs)}))
 
 
 def erase(connection: Connection, doomed: Sequence[Target]) -> set[int]:

@@ -4,9 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
-from pathlib import PurePosixPath
 from typing import Any
-from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, Row, text
 
@@ -14,8 +12,9 @@ from physalia_etl.errors import UserError
 from physalia_etl.evidence import Geotag
 from physalia_etl.outcome import Stage
 from physalia_etl.post import Content, Post
+from physalia_etl.sources.instagram_records import shortcode_in_link
 from physalia_etl.sources.personal import mask_people
-from physalia_etl.store import answers, queue
+from physalia_etl.store import answers, pruned_copies, queue
 from physalia_etl.store.hashing import Hasher
 from physalia_etl.store.statements import insert
 
@@ -23,7 +22,7 @@ Identity = tuple[str, str]
 
 _CONTENT_FIELDS = [field.name for field in fields(Content)]
 _SELECT = f"SELECT id, source, source_id, has_details, {', '.join(_CONTENT_FIELDS)} FROM post"
-_IS_ANY_PRUNED = "SELECT EXISTS (TABLE pruned_caption) OR EXISTS (TABLE pruned_picture)"
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,14 +40,20 @@ def all_ids(connection: Connection) -> Sequence[int]:
     return connection.scalars(text("SELECT id FROM post ORDER BY id")).all()
 
 
+def source_id_in(name: str) -> str:
+    """The shortcode or id that a name is, or links to."""
+    name = "".join(filter(str.isprintable, name)).strip()
+    last_part = re.split("[?#]", name)[0].rstrip("/").rpartition("/")[2]
+    return shortcode_in_link(name) or (last_part if "://" in name else name)
+
+
 def find(connection: Connection, name: str) -> Sequence[int]:
     """The posts, of any source, with this shortcode, id, link or occurrence id."""
     query = """
         SELECT id FROM post WHERE source_id = :name OR occurrence_id = CAST(:uuid AS uuid)
         ORDER BY source"""
-    name = name.strip()
-    source_id = PurePosixPath(urlsplit(name).path).name if "://" in name else name
-    uuid = name if re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", name) else None
+    source_id = source_id_in(name)
+    uuid = source_id if _UUID.fullmatch(source_id) else None
     if found := connection.scalars(text(query), {"name": source_id, "uuid": uuid}).all():
         return found
     raise UserError(
@@ -88,38 +93,16 @@ def author_marks(hasher: Hasher, post: Post) -> set[str]:
 
 
 def _without_pruned(connection: Connection, posts: Sequence[Post]) -> list[Post]:
-    """Empty the copies of pruned posts, unless the post has a label or the copy has news."""
-    query = """
-        SELECT id, ARRAY(SELECT position FROM post_picture WHERE post_id = post.id) AS positions
-        FROM post WHERE id = ANY(:ids)
-            AND EXISTS (SELECT FROM pruned_post WHERE post_id = post.id OFFSET 0)
-            AND NOT EXISTS (SELECT FROM answer WHERE post_id = post.id AND withdrawn_at IS NULL)"""
-    if not connection.scalar(text(_IS_ANY_PRUNED)):
+    if not (pruned := pruned_copies.among(connection, posts)):
         return list(posts)
-    stored = _stored(connection, posts)
-    rows = connection.execute(text(query), {"ids": [row.id for row in stored.values()]})
-    positions = {row.id: row.positions for row in rows}
-
-    def emptied(post: Post) -> Post:
-        row = stored.get((post.source, post.source_id))
-        if not row or row.id not in positions or post.answers:
-            return post
-        old = _content(row)
-        new = old.merged_with(post.content)
-        # Without `has_details` it never had a link, which may lead to its first picture.
-        has_new_picture = any(
-            ref.position not in positions[row.id] and (ref.path or not row.has_details)
-            for ref in post.pictures
-        )
-        is_news = (new.geotag, new.revised_at) != (old.geotag, old.revised_at)
-        if is_news or (has_new_picture and not post.lacks_details):
-            return post
-        authors = Content(
-            author_id=post.content.author_id, author_handle=post.content.author_handle
-        )
-        return replace(post, content=authors, raw={}, pictures=(), lacks_details=False)
-
-    return [emptied(post) for post in posts]
+    contents = read_contents(connection, pruned)
+    stored = {(one.source, one.source_id): (one, contents[key]) for key, one in pruned.items()}
+    return [
+        pruned_copies.emptied(post, *found)
+        if (found := stored.get((post.source, post.source_id)))
+        else post
+        for post in posts
+    ]
 
 
 def save(connection: Connection, posts: Sequence[Post]) -> Saved:
@@ -145,7 +128,7 @@ def save(connection: Connection, posts: Sequence[Post]) -> Saved:
 
     _save_raw(connection, hasher, posts, ids, set(changed.values()))
     revised = [row.id for key, row in stored.items() if rows[key]["revised_at"] != row.revised_at]
-    _unprune(connection, list(changed.values()), revised)
+    pruned_copies.unprune(connection, changed.values(), revised)
     labels = [
         (ids[key], post, answer)
         for key, group in copies.items()
@@ -164,13 +147,6 @@ def save(connection: Connection, posts: Sequence[Post]) -> Saved:
     queue.enqueue(connection, Stage.ENRICH, list(changed.values()))
     answers.import_labels(connection, labels, replacing=revised)
     return Saved(ids, new=len(copies) - len(stored))
-
-
-def _unprune(connection: Connection, changed: list[int], revised: list[int]) -> None:
-    statement = """
-        DELETE FROM pruned_caption USING post WHERE id = post_id AND post_id = ANY(:changed)
-            AND (caption IS NOT NULL OR id = ANY(:revised))"""
-    connection.execute(text(statement), {"changed": changed, "revised": revised})
 
 
 def _stored(connection: Connection, posts: Sequence[Post]) -> dict[Identity, Row[*tuple[Any, ...]]]:

@@ -111,7 +111,10 @@ def test_an_original_loses_the_hint_that_an_erased_repost_gave_it(store, tmp_pat
         Request(authors=["@Ana.Mar"]),
         Request(authors=["1001"]),
         Request(authors=["https://www.instagram.com/ana.mar/?igsh=x"]),
+        Request(authors=["instagram.com/ana.mar/reels/"]),
+        Request(authors=["https://www.instagram.com/stories/ana.mar/2002/"]),
         Request(["OnlyId"], with_author=True),
+        Request(["instagram.com/p/GivenUp/liked_by/"], with_author=True),
     ],
 )
 def test_an_author_is_found_by_id_or_by_any_handle(store, asked):
@@ -144,6 +147,34 @@ def test_a_listing_goes_once_its_details_show_an_erased_handle(store):
     assert stored(store) == set()
 
 
+def test_a_handle_that_two_accounts_have_had_erases_neither(store):
+    save_posts(store, [by("Old", "1001", "ana"), by("Heir", "2002", "ana")], keep_links=False)
+    with pytest.raises(UserError, match="those of Heir, Old"):
+        forget(store, Request(authors=["ana"]))
+    assert stored(store) == {"Old", "Heir"}
+
+
+@pytest.mark.parametrize("is_id_known_at_once", [True, False])
+def test_whoever_takes_an_erased_handle_later_loses_nothing(store, is_id_known_at_once):
+    hers = by("Hers", "1001", "ana")
+    first = [by("Heir", "2002", "bia"), by("Listed", "2002"), *[hers] * is_id_known_at_once]
+    save_posts(store, first, keep_links=False)
+    forget(store, Request(authors=["ana"]))
+
+    for post in (hers, by("Heir", "2002", "ana"), by("Later", "2002")):
+        save_posts(store, [post], keep_links=False)
+
+    assert stored(store) == {"Heir", "Listed", "Later"}
+
+
+def test_an_erased_authors_new_handle_costs_its_earlier_holder_nothing(store):
+    first = [by("Hers", "1001", "ana"), by("Stranger", "2002", "sol"), by("Mar", None, "mar")]
+    save_posts(store, first, keep_links=False)
+    forget(store, Request(authors=["ana"]))
+    save_posts(store, [by("A", "1001", "sol"), by("B", "1001", "mar")], keep_links=False)
+    assert stored(store) == {"Stranger"}
+
+
 def test_what_still_holds_traces_is_named(store, home):
     older = make_backup(store).path
     file = write_post(home / "inbox", "Hers", CAPTION, author="ana.mar")
@@ -170,6 +201,8 @@ def test_what_still_holds_traces_is_named(store, home):
     killed_backup = home / "backups" / ".physalia-draft-x"
     killed_backup.mkdir()
     (home / PAGE_FILE).write_text(CAPTION)
+    assert forget(store, Request(authors=["nobody"])).page is None
+    assert preview(store, asked).page == home / PAGE_FILE
     assert forget(store, asked).traces == traces
     assert not killed_backup.exists()
     assert not (home / PAGE_FILE).exists()
@@ -217,6 +250,8 @@ def test_it_waits_for_a_worker_that_is_scoring_the_post(store, tmp_path):
         (Request(authors=["@"]), "Give a post's shortcode"),
         (Request(["Kept", "Typo"]), "No post has the shortcode 'Typo'"),
         (Request(["Kept"], with_author=True), "author of Kept is not known"),
+        (Request(["x://[\0"]), "No post has the shortcode"),
+        (Request(authors=["https://www.instagram.com/p/Kept/"]), "not a link to a profile"),
         (Request(["77"]), "two sources"),
     ],
 )
