@@ -23,6 +23,7 @@ _WITHOUT_FINGERPRINT = text("""
     SELECT sha256 FROM picture
     WHERE sha256 = ANY(:hashes)
       AND NOT EXISTS (SELECT FROM picture_fingerprint f WHERE f.sha256 = picture.sha256)
+      AND NOT EXISTS (SELECT FROM pruned_picture p WHERE p.sha256 = picture.sha256)
     ORDER BY sha256 FOR KEY SHARE
 """)
 _KEYS_AFTER = text("""

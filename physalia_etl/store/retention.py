@@ -32,6 +32,7 @@ _DUE = """
         ARRAY(SELECT sha256 FROM file),
         (SELECT coalesce(sum(size_bytes), 0) FROM file)"""
 
+_CLEARLY_NOT = 0.05
 _PRUNE = (
     """INSERT INTO pruned_caption
     SELECT post_id, language, place || '{"spans": []}', event_date, event_date_end, date_evidence
@@ -42,6 +43,12 @@ _PRUNE = (
     "DELETE FROM raw_record WHERE post_id = ANY(:ids)",
     "DELETE FROM picture_link WHERE post_id = ANY(:ids)",
     "INSERT INTO pruned_picture SELECT unnest(CAST(:hashes AS text[]))",
+    # A fingerprint holds a thumbnail. It stays if the picture may show the animal, since a repost
+    # with a Brazilian place would otherwise be accepted.
+    f"""DELETE FROM picture_fingerprint WHERE sha256 = ANY(:hashes) AND NOT EXISTS (
+        SELECT FROM post_picture LEFT JOIN score USING (post_id)
+        WHERE sha256 = picture_fingerprint.sha256
+            AND (verdict = 'no' AND picture_score < {_CLEARLY_NOT}) IS NOT TRUE)""",
 )
 _LONGEST_DAYS = 1_000_000
 
@@ -60,7 +67,8 @@ class Due:
             return "nothing"
         return (
             f"the captions and pictures of {len(self.post_ids):,} rejected posts "
-            f"({len(self.pictures):,} files, {self.size_bytes / 1e6:,.1f} MB)"
+            f"({len(self.pictures):,} files, {self.size_bytes / 1e6:,.1f} MB), "
+            "but for a small thumbnail of each picture that may show the animal"
         )
 
 

@@ -103,6 +103,16 @@ def test_a_repost_of_a_pruned_picture_is_still_known(aged, folder, tmp_path):
     assert outcomes(aged)["Late"] == "duplicate repost"
 
 
+def test_no_thumbnail_stays_of_a_picture_that_is_clearly_not_the_animal(aged, folder):
+    without = """SELECT source_id FROM post JOIN post_picture ON post_id = id
+        WHERE sha256 NOT IN (SELECT sha256 FROM picture_fingerprint)"""
+    apply_retention(aged)
+    assert rows(aged, without) == [("Dog",)]
+    answer(aged, "Dog")
+    judge(aged, folder)
+    assert rows(aged, without) == []
+
+
 def test_answers_on_a_pruned_post_take_effect_and_can_be_undone(aged):
     apply_retention(aged)
     before = rows(aged, RESULTS)
