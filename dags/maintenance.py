@@ -5,7 +5,7 @@ Runs on Sundays at noon, São Paulo time. It is safe to trigger even during a ni
 
 | Task | What it does |
 |---|---|
-| `back_up` | Writes a backup in the data home's `backups/`; keeps the newest `backups_kept`. |
+| `back_up` | Writes a backup in the data home's `backups/`; keeps its newest `backups_kept`. |
 | `apply_retention` | Then prunes old rejected posts, if `retention_days` is set. |
 | `prune_logs` | Deletes Airflow's logs that are older than 30 days. |
 
@@ -24,10 +24,11 @@ from physalia_etl.dags.wiring import TIMEZONE, physalia_dag, store
 @task(execution_timeout=timedelta(hours=8))
 def back_up() -> None:
     """Write a backup, and then delete the oldest."""
-    from physalia_etl.publish.backup import make_backup, rotate
+    from physalia_etl.publish.backup import make_weekly_backup
 
-    log.info("%s", make_backup(store()).summary)
-    for path in rotate(store()):
+    made, deleted = make_weekly_backup(store())
+    log.info("%s", made.summary)
+    for path in deleted:
         log.info("Deleted %s", path)
 
 

@@ -24,7 +24,7 @@ from physalia_etl.store.database import Store
 from physalia_etl.store.statements import lock
 
 STAGING_PREFIX = "restoring-"
-_OWN_NAME = re.compile(r"physalia-\d{8}-\d{6}-\d{6}\.zip")
+_WEEKLY = re.compile(r"physalia-\d{8}-\d{6}-\d{6}-weekly\.zip")
 _WRITE_BYTES = 1 << 20
 
 
@@ -78,8 +78,8 @@ def make_backup(store: Store, path: Path | None = None) -> Backup:
     return Backup(target, manifest.rows["etl.post"], photos, lost)
 
 
-def _new_name(folder: Path) -> Path:
-    return folder / f"physalia-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.zip"
+def _new_name(folder: Path, ending: str = "") -> Path:
+    return folder / f"physalia-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}{ending}.zip"
 
 
 def _write(store: Store, snapshot: Connection, draft: Path) -> tuple[Manifest, int, list[Path]]:
@@ -111,8 +111,12 @@ def _write(store: Store, snapshot: Connection, draft: Path) -> tuple[Manifest, i
 def _add_photo(archive: zipfile.ZipFile, path: Path) -> bool:
     content = path.read_bytes() if path.exists() else b""
     if is_whole := hashlib.sha256(content).hexdigest() == path.name:
-        archive.writestr(f"photos/{path.parent.name}/{path.name}", content, zipfile.ZIP_STORED)
+        archive.writestr(_photo_name(path), content, zipfile.ZIP_STORED)
     return is_whole
+
+
+def _photo_name(path: Path) -> str:
+    return f"photos/{path.parent.name}/{path.name}"
 
 
 def _bundle_files(settings: Settings) -> Iterator[tuple[str, Path]]:
@@ -132,19 +136,32 @@ def known_backups(connection: Connection, settings: Settings) -> dict[Path, date
     return dict(sorted(found.items(), key=lambda item: item[1]))
 
 
-def rotate(store: Store) -> list[Path]:
-    """Delete all but the newest `backups_kept` in the data home. One named by hand stays."""
-    folder = backups_folder(store.settings)
+def make_weekly_backup(store: Store) -> tuple[Backup, list[Path]]:
+    """Back up, and delete and return the weekly backups older than the newest `backups_kept`.
+
+    Only those on record in this database count. So a database that was lost and begun again never
+    pushes out the backups of the one before it.
+    """
+    folder = backups_folder(store.settings).absolute()
+    made = make_backup(store, _new_name(folder, "-weekly"))
     with store.engine.begin() as connection:
         lock(connection, "backup")
-        own = [
+        recorded = backups.read(connection)
+        weekly = [
             path
-            for path in known_backups(connection, store.settings)
-            if path.parent == folder and _OWN_NAME.fullmatch(path.name) and path.exists()
+            for path in sorted(recorded, key=recorded.__getitem__)
+            if path.parent == folder and _WEEKLY.fullmatch(path.name) and path.exists()
         ]
-        old = own[: -store.settings.backups_kept]
+        old = weekly[: -store.settings.backups_kept]
+        old = [path for path in old if not _holds_any(path, made.lost_photos)]
         for path in old:
             path.unlink()
             marks_file(path).unlink(missing_ok=True)
             backups.remove(connection, path)
-    return old
+    return made, old
+
+
+def _holds_any(backup: Path, photos: list[Path]) -> bool:
+    with suppress(UserError), open_backup(backup) as (archive, _):
+        return not set(map(_photo_name, photos)).isdisjoint(archive.namelist())
+    return False

@@ -7,6 +7,8 @@ import shutil
 import tempfile
 import time
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
@@ -14,6 +16,7 @@ from pathlib import Path
 
 import psycopg2
 from sqlalchemy import Connection, text
+from sqlalchemy.exc import DBAPIError
 
 from physalia_etl.errors import UserError
 from physalia_etl.publish.backup import STAGING_PREFIX, remove_abandoned
@@ -70,10 +73,10 @@ def restore(settings: Settings, path: Path, *, replace: bool = False) -> Restore
 def _check(settings: Settings, path: Path, archive: zipfile.ZipFile, manifest: Manifest) -> None:
     ours = version("physalia-etl")
     is_newer = _numbers(manifest.release) > _numbers(ours)
-    if is_newer or manifest.revision != schema.known_revisions()[-1]:
+    if is_newer or manifest.revision not in schema.known_revisions():
         raise UserError(
             f"{path} was made by physalia-etl {manifest.release} (schema {manifest.revision}), and "
-            f"this is {ours}. Install that release to restore it."
+            f"this is {ours}. Install that release, or a later one, to restore it."
         )
     names = set(archive.namelist()) - {MANIFEST, ROWS}
     for name in names:
@@ -104,7 +107,8 @@ def _restore(
         made = backups.read(connection) | {path.absolute(): manifest.made_at}
         query = text("SELECT sha256 FROM picture UNION SELECT sha256 FROM photo_removal")
         old_photos = connection.scalars(query).all()
-        _load_rows(connection, path, archive, manifest)
+        with _naming_faults(connection):
+            _load_rows(connection, path, archive, manifest, Path(folder))
         backups.add(connection, made)
         erasure.add_marks(connection, marks)
         erased = erasure.erase_marked(connection)
@@ -134,22 +138,41 @@ def _unpack(path: Path, archive: zipfile.ZipFile, folder: Path) -> list[str]:
 
 
 def _load_rows(
-    connection: Connection, path: Path, archive: zipfile.ZipFile, manifest: Manifest
+    connection: Connection, path: Path, archive: zipfile.ZipFile, manifest: Manifest, folder: Path
 ) -> None:
-    tables = dump.tables(connection)
-    connection.execute(text(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'"))
-    try:
+    """An older release's rows go into its own schema, through the migrations, and into ours."""
+
+    def load_backup() -> None:
         with archive.open(ROWS) as file:
             counts = dump.load(connection, file)
+        if counts != manifest.rows or set(counts) != set(dump.tables(connection)):
+            raise DamagedBackupError(path, "its rows are not those that its manifest counts")
+
+    if manifest.revision == schema.known_revisions()[-1]:
+        load_backup()
+        return
+    with (folder / ROWS).open("w+b") as upgraded:
+        with dump.at_revision(connection, manifest.revision):
+            load_backup()
+            schema.upgrade(connection)
+            dump.write_uncommitted(connection, upgraded)
+        upgraded.seek(0)
+        dump.load(connection, upgraded)
+
+
+@contextmanager
+def _naming_faults(connection: Connection) -> Iterator[None]:
+    connection.execute(text(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'"))
+    try:
+        yield
     except (psycopg2.errors.LockNotAvailable, psycopg2.errors.DeadlockDetected):
         raise UserError(
             "The database is in use, and was not changed. Stop the run, the service or the open "
             "query, then restore again."
         ) from None
-    except psycopg2.Error as error:
+    except (psycopg2.Error, DBAPIError) as error:
+        cause = str(getattr(error, "orig", error)).splitlines()[0]
         raise UserError(
-            f"The backup's rows did not load: {str(error).splitlines()[0]}. Nothing was changed. "
+            f"The backup's rows did not load: {cause}. Nothing was changed. "
             "Check the server and its disk, or give another backup."
         ) from None
-    if counts != manifest.rows or set(counts) != set(tables):
-        raise DamagedBackupError(path, "its rows are not those that its manifest counts")

@@ -18,7 +18,7 @@ from psycopg2.extensions import make_dsn
 from sqlalchemy import Connection, Engine, text
 
 from physalia_etl.errors import OutageError
-from physalia_etl.store import state
+from physalia_etl.store import schema, state
 from physalia_etl.store.programs import program_folder
 
 PUBLIC_TABLES = ("collection_effort", "occurrence")
@@ -37,6 +37,13 @@ _FOREIGN_KEYS = """
         format('ALTER TABLE %s ADD CONSTRAINT %I %s',
             conrelid::regclass, conname, pg_get_constraintdef(oid))
     FROM pg_constraint WHERE contype = 'f' AND confrelid = ANY(CAST(:tables AS regclass[]))"""
+_COLUMNS = """
+    SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute
+    WHERE attrelid = CAST(:table AS regclass) AND attnum > 0 AND NOT attisdropped
+        AND attgenerated = ''"""
+_SETVALS = """
+    SELECT format('SELECT pg_catalog.setval(%L, %s, true);', 'etl.' || sequencename, last_value)
+    FROM pg_sequences WHERE schemaname = 'etl' AND last_value IS NOT NULL"""
 # A sequence ignores a rollback, so it may only ever go up.
 _RAISE_SEQUENCE = """
     SELECT setval(sequence, greatest(:last, pg_sequence_last_value(sequence)))
@@ -93,6 +100,33 @@ def load(connection: Connection, file: IO[bytes]) -> Mapping[str, int]:
     for key, value in secrets.items():
         state.write(connection, key, value)
     return counts
+
+
+@contextmanager
+def at_revision(connection: Connection, revision: str) -> Iterator[None]:
+    """Put an empty, older schema in place of ours, and afterwards undo all that was done.
+
+    Undoing it brings back the grants and the user's own views, which dropping takes with it.
+    """
+    savepoint = connection.begin_nested()
+    try:
+        public = ", ".join(f"public.{name}" for name in PUBLIC_TABLES)
+        connection.execute(text(f"DROP SCHEMA etl CASCADE; DROP TABLE {public} CASCADE"))
+        schema.upgrade(connection, revision)
+        yield
+    finally:
+        savepoint.rollback()
+
+
+def write_uncommitted(connection: Connection, file: IO[bytes]) -> None:
+    """Write what `load` reads, from rows that `pg_dump` cannot see."""
+    cursor = connection.connection.cursor()
+    for table in tables(connection):
+        copy = f"COPY {table} ({connection.scalar(text(_COLUMNS), {'table': table})})"
+        file.write(f"{copy} FROM stdin;\n".encode())
+        cursor.copy_expert(f"{copy} TO STDOUT", file)
+        file.write(_END_OF_ROWS)
+    file.writelines(f"{line}\n".encode() for line in connection.scalars(text(_SETVALS)))
 
 
 def _rows(lines: Iterator[bytes]) -> Iterator[bytes]:

@@ -15,10 +15,10 @@ from physalia_etl.errors import OutageError, UserError
 from physalia_etl.pipeline.collect import save_posts
 from physalia_etl.pipeline.forget import Request, forget
 from physalia_etl.post import Content, Post
-from physalia_etl.publish.backup import make_backup, rotate
+from physalia_etl.publish.backup import make_backup, make_weekly_backup
 from physalia_etl.publish.restore import restore
 from physalia_etl.settings import load_settings
-from physalia_etl.store import bundles, dump
+from physalia_etl.store import bundles, dump, schema
 from physalia_etl.store.analyst import grant_access
 from physalia_etl.store.cluster import Cluster
 from physalia_etl.store.database import connect, open_store
@@ -230,14 +230,72 @@ def test_a_failed_dump_leaves_no_file(store, home, monkeypatch):
     assert list((home / "backups").iterdir()) == []
 
 
-def test_rotation_keeps_the_newest_and_those_named_by_hand(store, home):
-    by_hand = make_backup(store, home / "backups" / "thesis.zip").path
-    made = []
-    for _ in range(7):
-        made.append(make_backup(store).path)
-        rotate(store)
-    assert set((home / "backups").iterdir()) == {by_hand, *made[-4:]}
-    assert len(set(made)) == 7
+def test_the_weekly_backup_pushes_out_only_older_weekly_ones(store, home):
+    by_hand = {make_backup(store).path, make_backup(store, home / "backups" / "thesis.zip").path}
+    made = [make_weekly_backup(store)[0].path for _ in range(6)]
+    assert set((home / "backups").iterdir()) == {*by_hand, *made[-4:]}
+
+
+def test_a_database_begun_again_does_not_push_out_the_lost_ones_backups(full, other, home):
+    good = make_weekly_backup(full)[0].path
+    begun_again = open_store(other.settings.model_copy(update={"home": home, "backups_kept": 1}))
+    made = [make_weekly_backup(begun_again)[0].path for _ in range(2)]
+    begun_again.engine.dispose()
+    assert set((home / "backups").iterdir()) == {good, made[-1]}
+
+
+def test_the_last_copy_of_a_lost_photo_is_not_pushed_out(full, home):
+    whole = make_weekly_backup(full)[0].path
+    full.photos.path(min(photo_files(full))).unlink()
+    made = [make_weekly_backup(full)[0].path for _ in range(5)]
+    assert set((home / "backups").iterdir()) == {whole, *made[-4:]}
+
+
+def test_a_folder_that_is_not_there_is_not_taken_for_a_files_name(store, tmp_path):
+    assert "Mount its disk" in command("backup", f"{tmp_path}/disk/", status=1).stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+LATER_MIGRATION = """
+from alembic import op
+
+revision, down_revision = "9000", "{}"
+
+
+def upgrade():
+    op.execute("ALTER TABLE answer RENAME reviewer TO given_by")
+    op.execute("CREATE TABLE caption_length (id serial, post_id bigint REFERENCES post, n int)")
+    op.execute("INSERT INTO caption_length (post_id, n) SELECT id, length(caption) FROM post")
+    op.execute("ALTER TABLE caption_length ADD CHECK (n < 100)")
+"""
+
+
+def test_a_later_release_restores_it_as_if_the_database_had_been_upgraded(
+    full, other, tmp_path, monkeypatch
+):
+    file = make_backup(full).path
+    rows(full, "UPDATE post SET caption = caption || repeat('!', 100)")
+    unfit = make_backup(full).path
+    restore(full.settings, file, replace=True)
+    analyst = grant_access(other.engine)
+    rows(other, "CREATE VIEW public.mine AS SELECT count(*) FROM occurrence")
+    later = shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
+    (later / "versions/9000.py").write_text(LATER_MIGRATION.format(schema.known_revisions()[-1]))
+    monkeypatch.setattr(schema, "MIGRATIONS", later)
+    schema.migrate(full.engine)
+
+    assert restore(other.settings, file).posts == 3
+    with pytest.raises(UserError, match="did not load: check constraint"):
+        restore(other.settings, unfit, replace=True)
+
+    assert rows(other, "TABLE mine") == [(2,)]
+    may_read = "SELECT has_table_privilege(:role, 'funnel', 'SELECT')"
+    assert rows(other, may_read, role=analyst.role) == [(True,)]
+    assert grant_access(other.engine) == analyst
+    rows(other, "DELETE FROM state WHERE key = 'analyst_password'")
+    assert contents(other) == contents(full)
+    assert rows(other, "INSERT INTO caption_length DEFAULT VALUES RETURNING id") == [(4,)]
+    assert rows(other, "SELECT nextval('post_id_seq') > max(id) FROM post") == [(True,)]
 
 
 def test_bundles_keep_their_order_of_age(store, other, home):

@@ -9,7 +9,7 @@ app = typer.Typer()
 @app.command()
 def backup(
     path: Annotated[
-        Path | None,
+        str | None,
         typer.Argument(help="A new file, or a folder. By default, backups/ in the data home."),
     ] = None,
 ) -> None:
@@ -25,4 +25,8 @@ def backup(
     settings = load_settings()
     if not has_database(settings):
         raise UserError(f"There is no database in {settings.home} to back up. Check PHYSALIA_HOME.")
-    typer.echo(make_backup(open_store(settings), path).summary)
+    target = Path(path) if path else None
+    if path and path.endswith("/") and not Path(path).is_dir():
+        # Most likely a disk is not mounted, and the backup would land on this one.
+        raise UserError(f"There is no folder {path}. Mount its disk or create it, and try again.")
+    typer.echo(make_backup(open_store(settings), target).summary)
