@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import struct
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -78,6 +79,7 @@ def _write_gpkg(path: Path, columns: Sequence[Column], records: Iterator[Occurre
     import numpy as np
     from pyogrio import errors, raw
 
+    warnings.filterwarnings("ignore", ".*(filename|conformant file) extension", RuntimeWarning)
     while (chunk := list(islice(records, ROWS_A_WRITE))) or not path.exists():
         points = [_WKB_POINT.pack(1, 1, record.longitude, record.latitude) for record in chunk]
         fields = [
