@@ -20,7 +20,13 @@ class Cost:
     output: str
 
 
-def measure(home: Path, *arguments: object, module: str = "physalia_etl", **variables: str) -> Cost:
+def measure(
+    home: Path,
+    *arguments: object,
+    module: str = "physalia_etl",
+    may_fail: bool = False,
+    **variables: str,
+) -> Cost:
     """Of the user's settings only those of the networks apply, so their database is safe."""
     inherited = {
         name: value
@@ -38,7 +44,7 @@ def measure(home: Path, *arguments: object, module: str = "physalia_etl", **vari
         seconds = time.perf_counter() - start
         output.seek(0)
         errors.seek(0)
-        if status:
+        if status and not may_fail:
             sys.exit(f"`{' '.join(line[2:])}` failed:\n{output.read()}{errors.read()}")
         peak_mb = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
         return Cost(seconds, usage.ru_utime + usage.ru_stime, peak_mb, output.read())

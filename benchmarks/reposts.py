@@ -119,11 +119,10 @@ def grainy(picture: Image.Image, rng: np.random.Generator) -> Image.Image:
     return Image.fromarray((square + rng.normal(0, 4, (1080, 1080, 1))).clip(0, 255).astype("u1"))
 
 
-def fill(connection: Connection, rng: np.random.Generator) -> None:
+def fill(connection: Connection, rng: np.random.Generator, count: int = STORED) -> None:
     """Stored pictures have random keys, and none of the parts that lie outside the row."""
     keys = [
-        np.unique(row).astype(KEY).tobytes()
-        for row in rng.integers(2**25, size=(STORED, KEYS_EACH))
+        np.unique(row).astype(KEY).tobytes() for row in rng.integers(2**25, size=(count, KEYS_EACH))
     ]
     connection.execute(
         text("""

@@ -1,7 +1,6 @@
 """The networks in OpenVINO, in int8 or bf16 where the processor has it and it agrees with fp32."""
 
 import logging
-import os
 import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -20,6 +19,9 @@ from physalia_etl.classify.prepared import INT8_FILE, NETWORK_FILE, ConversionEr
 
 log = logging.getLogger(__name__)
 
+# Each has buffers of its own, and one thread prepares the inputs of them all.
+MAX_STREAMS = 8
+
 Input = NDArray[Any]
 
 
@@ -27,15 +29,17 @@ class Streams:
     """One input at a time on each core. A batch would change the last digits, and pad captions."""
 
     def __init__(self, file: Path, precision: str) -> None:
+        _, cores = processor.core().get_property("CPU", "RANGE_FOR_STREAMS")
+        streams = min(cores, MAX_STREAMS)
         options = {
             "INFERENCE_PRECISION_HINT": precision,
-            # As many as there are cores, with one thread each.
-            "NUM_STREAMS": str(os.cpu_count() or 1),
+            "NUM_STREAMS": str(streams),
+            "INFERENCE_NUM_THREADS": streams,
             "ENABLE_CPU_PINNING": False,
         }
         self._model = processor.core().compile_model(file, "CPU", options)
-        # One more than can run, so that no core waits while the next input is made.
-        self._width = self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS") + 1
+        # More than can run, so that no core waits for the next input or for a long caption.
+        self._width = 3 * streams
 
     def __call__(self, inputs: Iterable[Input]) -> Iterator[Vector]:
         running: deque[Any] = deque()
@@ -69,6 +73,8 @@ class FastNetwork:
         self._spec, self._folder = spec, folder
         try:
             self._choose()
+            if self._is_on_trial:
+                _ = self._exact
         except RuntimeError as error:
             shutil.rmtree(folder, ignore_errors=True)
             raise ConversionError(f"{folder} was damaged, and will be made again") from error
@@ -89,13 +95,17 @@ class FastNetwork:
                 return
         self.precision, self._chosen = "fp32", self._exact
 
+    @property
+    def _is_on_trial(self) -> bool:
+        return self.precision != "fp32" and self._agreement.is_open
+
     @cached_property
     def _exact(self) -> Streams:
         return Streams(self._folder / NETWORK_FILE, "f32")
 
     def __call__(self, inputs: Iterable[Input]) -> Iterator[Vector]:
         remaining = iter(inputs)
-        while self.precision != "fp32" and self._agreement.is_open:
+        while self._is_on_trial:
             if (values := next(remaining, None)) is None:
                 return
             yield self._checked(values)
