@@ -63,14 +63,22 @@ def _remember(cookie: str, value: str, back: str) -> Response:
     return response
 
 
+def _refusal_of_values(error: RequestValidationError) -> RefusalError:
+    places = [[part for part in fault["loc"] if isinstance(part, str)] for fault in error.errors()]
+    if any(place[0] == "path" for place in places):
+        return RefusalError("no_page", 404)
+    names = dict.fromkeys(place[-1] for place in places)
+    return RefusalError("bad_request", 422, names=", ".join(names))
+
+
 def _explain(request: Request, error: Exception) -> Response:
     """A page for a person who followed a link, and a line of text for the page's own script."""
     visitor = Visitor(request)
     if isinstance(error, RequestValidationError):
-        names = dict.fromkeys(str(fault["loc"][-1]) for fault in error.errors())
-        error = RefusalError("bad_request", 422, names=", ".join(names))
+        error = _refusal_of_values(error)
     elif isinstance(error, HTTPException):
-        error = RefusalError("no_page", error.status_code)
+        key = "bad_request" if error.status_code == 400 else "no_page"
+        error = RefusalError(key, error.status_code, names="body")
     if isinstance(error, RefusalError):
         message, status = visitor.words(error.key, **error.values), error.status
     else:

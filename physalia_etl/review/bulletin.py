@@ -73,7 +73,7 @@ def report_files(
     yield f"map-{ending}.csv", b"".join(figures.map_csv())
     if figures.seasons:
         yield f"seasonality-{ending}.svg", figures.seasonality_svg(words).encode()
-        yield f"seasonality-{ending}.csv", b"".join(figures.seasons.csv(words))
+        yield f"seasonality-{ending}.csv", b"".join(figures.seasonality_csv(words))
 
 
 def _week_around(day: date) -> DateRange:

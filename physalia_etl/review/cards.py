@@ -79,6 +79,14 @@ class Card:
         return self.content.posted_at.astimezone(zone).date() if self.content.posted_at else None
 
     @property
+    def has_notable_date(self) -> bool:
+        """Whether the machine made something else of the date than the day of posting."""
+        dates = self.case.dates
+        is_posting_day = dates and dates.start == dates.end == self.posted_on
+        is_answered = Question.DATE in self.case.answers.reviewed
+        return bool(self.notes.date_evidence) and not (is_posting_day or is_answered)
+
+    @property
     def last_possible_day(self) -> date:
         return self.posted_on or datetime.now(BRASILIA).date()
 

@@ -47,6 +47,12 @@ class Figures:
         return table_csv(Spot._fields, self.spots)
 
     def seasonality_svg(self, words: Words) -> str:
+        return render("seasonality.svg", words, seasons=self._known_seasons())
+
+    def seasonality_csv(self, words: Words) -> Iterator[bytes]:
+        return self._known_seasons().csv(words)
+
+    def _known_seasons(self) -> Seasons:
         if not self.seasons:
             raise RefusalError("no_posts", 404)
-        return render("seasonality.svg", words, seasons=self.seasons)
+        return self.seasons

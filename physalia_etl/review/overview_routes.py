@@ -18,7 +18,7 @@ from physalia_etl.review.regions import BRAZIL, Region
 from physalia_etl.review.said import Line
 from physalia_etl.review.visitor import Asker
 from physalia_etl.review.words import RefusalError
-from physalia_etl.store import occurrences, summary
+from physalia_etl.store import occurrences, tallies
 from physalia_etl.store.occurrences import Selection, Verification
 
 SOURCES = ("instagram", "inaturalist", "sheet")
@@ -59,8 +59,8 @@ def overview(visitor: Asker, filters: Asked) -> Response:
     with visitor.store.engine.connect() as connection:
         figures = Figures(connection, filters.stretch, filters.selection)
         drawn = {"spots": figures.spots, "map": figures.map, "seasons": figures.seasons}
-        counts = summary.outcome_counts(connection)
-    order = sorted(counts, key=lambda key: (list(Outcome).index(Outcome(key[0])), -counts[key]))
+        counts = tallies.outcomes(connection, filters.selection)
+    order = sorted(counts, key=lambda key: list(Outcome).index(Outcome(key[0])))
     return visitor.page(
         "overview.html",
         "overview",
@@ -97,6 +97,14 @@ def drawing(visitor: Asker, figure: Literal["map", "seasonality"], filters: Aske
         figures = Figures(connection, filters.stretch, filters.selection)
         draw = figures.map_svg if figure == "map" else figures.seasonality_svg
         return Response(draw(visitor.words), media_type="image/svg+xml")
+
+
+@routes.get("/{figure}.csv")
+def table(visitor: Asker, figure: Literal["map", "seasonality"], filters: Asked) -> Response:
+    with visitor.store.engine.connect() as connection:
+        figures = Figures(connection, filters.stretch, filters.selection)
+        chunks = figures.map_csv() if figure == "map" else figures.seasonality_csv(visitor.words)
+        return Response(b"".join(chunks), media_type="text/csv")
 
 
 @routes.get("/bulletin")

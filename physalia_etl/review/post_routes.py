@@ -14,6 +14,9 @@ from physalia_etl.evidence import Place, PlaceKind, Question
 from physalia_etl.pictures import UnreadablePictureError, open_picture
 from physalia_etl.pipeline.enrich import current_locator
 from physalia_etl.places.distance import Point
+from physalia_etl.places.locator import Locator
+from physalia_etl.places.names import split_beach_word
+from physalia_etl.places.spelling import name_key
 from physalia_etl.review import answering, maps
 from physalia_etl.review.cards import Card, read_card, read_cards
 from physalia_etl.review.maps import Map, View
@@ -141,11 +144,14 @@ def place_dialog(visitor: Asker, post_id: PostId) -> Response:
         fix = answering.tag_fix(shown, Place(PlaceKind.NONE))
         tagged = len(location_tags.posts_under(connection, fix)) if fix else 0
         locator = current_locator(connection)
-    names = [words for words, is_place in shown.caption_parts() if is_place][:4]
+    names = list(dict.fromkeys(words for words, is_place in shown.caption_parts() if is_place))[:4]
     offered = [locator.locate(None, shown.content.geotag), shown.place]
     if shown.place.kind != PlaceKind.HINT or not shown.place.state:
-        offered += [place for name in names for place in locator.search(name, 16 // len(names))]
-    places = {(p.ibge_code, p.locality): p for p in offered if p.kind == PlaceKind.COAST}
+        offered += [place for name in names for place in _namesakes(locator, name)]
+    places: dict[tuple[int | None, str | None], Place] = {}
+    for place in offered:
+        if place.kind == PlaceKind.COAST:
+            places.setdefault((place.ibge_code, place.locality), place)
     values = {"card": shown, "tagged": tagged, "places": list(places.values()), "lack": None}
     return visitor.part("place_dialog.html", map=_map_of(shown.place, 660, 510), **values)
 
@@ -206,6 +212,16 @@ def duplicate_dialog(visitor: Asker, post_id: PostId, name: Line = "") -> Respon
         other_ids = [named_post(connection, name)] if name else list(alike)
         others = read_cards(visitor.store, connection, other_ids)
     return visitor.part("duplicate_dialog.html", card=shown, others=others, alike=alike)
+
+
+def _namesakes(locator: Locator, written: str) -> list[Place]:
+    """Not the places whose names merely begin so, as Brasília Teimosa does with "#brasil"."""
+
+    def is_written(place: Place) -> bool:
+        name = split_beach_word(place.locality or place.municipality or "")[1]
+        return name_key(name).replace(" ", "") in name_key(written).replace(" ", "")
+
+    return [locator.locate(written, None), *filter(is_written, locator.search(written))]
 
 
 def _map_of(place: Place, width: int, height: int) -> Map:

@@ -26,5 +26,10 @@ _TEMPLATES.filters |= {"with_code": _with_code, "as_json": as_json}
 _TEMPLATES.globals["BRASILIA"] = BRASILIA
 
 
+def compile_templates() -> None:
+    for template in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(template)
+
+
 def render(template: str, words: Words, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(t=words, **values).strip()

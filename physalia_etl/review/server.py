@@ -1,15 +1,15 @@
 """Running the review page."""
 
+import gc
 import ipaddress
 import socket
-import threading
 
 import uvicorn
 
 from physalia_etl.enrich.language import detect_language
 from physalia_etl.errors import UserError
 from physalia_etl.pipeline.enrich import current_locator
-from physalia_etl.review import access
+from physalia_etl.review import access, maps, rendering
 from physalia_etl.review.app import create_app
 from physalia_etl.store.database import Store
 
@@ -40,13 +40,17 @@ class Server(uvicorn.Server):
         self._store = store
 
     def run_until_stopped(self) -> None:
-        threading.Thread(target=self._warm_up, daemon=True).start()
+        self._warm_up()
         self.run([self.socket])
 
     def _warm_up(self) -> None:
-        """Load now what the first answer and the first search would otherwise wait for."""
+        """Load now what the first post, answer and search would otherwise wait for."""
         detect_language("Uma caravela apareceu na praia hoje de manhã")
         with self._store.engine.connect() as connection:
             locator = current_locator(connection)
-        locator.locate("Caravela em Ubatuba", None)
+        place = locator.locate("Caravela em Ubatuba", None)
         locator.search("Ubatuba")
+        maps.place_map(maps.view_of_place(place, 100, 100), None, 0)
+        rendering.compile_templates()
+        # Otherwise a request now and then waits 100 ms while the collector walks the gazetteer.
+        gc.freeze()

@@ -12,6 +12,7 @@ from babel import dates, numbers
 
 from physalia_etl.errors import UserError
 from physalia_etl.evidence import DateRange
+from physalia_etl.review.notes import in_portuguese
 
 BRASILIA = ZoneInfo("America/Sao_Paulo")
 PHRASES: dict[str, list[str]] = {
@@ -37,6 +38,9 @@ class Words:
         forms = PHRASES[key][list(Language).index(self.language)].split("|")
         shown = {name: self.number(v) if isinstance(v, int) else v for name, v in values.items()}
         return forms[0 if values.get("n") == 1 else -1].format(**shown)
+
+    def note(self, english: str) -> str:
+        return in_portuguese(english) if self.language == Language.PT else english
 
     @property
     def locale(self) -> str:

@@ -86,6 +86,27 @@ def effort_by_month(connection: Connection, selection: Selection) -> dict[date, 
     return {month: Effort(posts, nights) for month, posts, nights in rows}
 
 
+def outcomes(connection: Connection, selection: Selection) -> dict[tuple[str, str], int]:
+    """How many of the selected posts have each outcome and reason, the commonest first.
+
+    A post without dates counts on its day of posting. One that is no record is validated if a
+    person has said whether it shows the animal, or has rejected it.
+    """
+    query = f"""
+        SELECT outcome, reason, count(*) FROM (
+            SELECT outcome, reason, post.source, place ->> 'state' AS state,
+                coalesce(enrichment.event_date, {_POSTING_DAY}) AS event_date,
+                coalesce(enrichment.event_date_end, {_POSTING_DAY}) AS event_date_end,
+                coalesce(verification, CASE WHEN post.id IN (
+                    SELECT post_id FROM standing_answer WHERE question IN ('animal', 'reject'))
+                    THEN '{Verification.HUMAN}' ELSE '{Verification.MACHINE}' END) AS verification
+            FROM current_outcome JOIN post ON post.id = post_id
+            LEFT JOIN enrichment USING (post_id) LEFT JOIN occurrence USING (occurrence_id)) AS post
+        WHERE {selection.condition} GROUP BY 1, 2 ORDER BY 3 DESC, 2"""
+    rows = connection.execute(text(query), selection.values)
+    return {(outcome, reason): count for outcome, reason, count in rows}
+
+
 def awaiting_review(connection: Connection, selection: Selection) -> int:
     """Doubtful posts in the selected days that are, or may be, in the selected states."""
     query = """

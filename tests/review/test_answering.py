@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from physalia_etl.pipeline.collect import import_paths
 from physalia_etl.places.own import OwnPlace
 from physalia_etl.store import own_places
 from scripts.sample import ARACAJU, UBATUBA
@@ -79,6 +80,14 @@ def test_imported_labels_that_disagree_wait_for_a_reviewer(store):
     )
     assert ana.answer("One", YES)["is_finished"]
     assert outcomes(store) == {"One": ACCEPTED}
+
+
+def test_a_sheets_acceptance_is_not_shown_as_a_lifted_rejection(store, tmp_path):
+    stock(store, One={"tag": UBATUBA})
+    (tmp_path / "labels.csv").write_text("SHORTCODE,ROTULO\nOne,ACEITA\n")
+    import_paths(store, [tmp_path / "labels.csv"])
+    assert ("reject",) in rows(store, "SELECT question FROM answer")
+    assert [said.text for said in Reviewer(store).card("One").select(".said b")] == ["Man-of-war"]
 
 
 def test_a_rejection_can_be_lifted_by_another_reviewer(store):

@@ -54,6 +54,25 @@ def test_the_download_holds_what_the_filtered_overview_counts(ana):
         assert len(table(ana.get("/occurrences.csv", params=blank | chosen).content)) == count
 
 
+def test_each_figure_links_to_its_table_with_the_same_filters(ana):
+    links = ana.see("/overview", region="SE").select("a[download][href*=csv]")
+    towns, months = (table(ana.get(link["href"]).content) for link in links)
+    assert [(row["municipality"], row["records"]) for row in towns] == [("Aracaju", "1")]
+    assert [row["records"] for row in months] == ["1", "0", "", "0"]
+
+
+def test_the_funnel_follows_the_filters(ana):
+    for chosen, counts in (
+        ({}, [5, 1, 1]),
+        ({"region": "sudeste"}, [4, 1]),
+        ({"since": "2024-02-01"}, [1, 1]),
+        ({"verification": "ValidatedByHuman"}, [1]),
+        ({"source": "inaturalist"}, []),
+    ):
+        shown = ana.see("/overview", **chosen).select("tr:has(.badge) td:last-child")
+        assert [int(cell.text) for cell in shown] == counts
+
+
 def test_the_download_has_every_column_of_occurrence_and_no_formula(store, ana):
     rows(store, "UPDATE occurrence SET locality = '=SUM(1)'")
     found = table(ana.get("/occurrences.csv").content)

@@ -61,6 +61,7 @@ def test_a_write_from_another_site_or_port_is_refused(store):
         {"Sec-Fetch-Site": "same-site"},
         {"Origin": "http://testserver:8080"},
         {"Origin": "null"},
+        {"Origin": "http://["},
     ):
         assert ana.post("/undo", headers=headers).status_code == 403
     assert ana.post("/undo", content=b" " * 200_000).status_code == 413

@@ -55,6 +55,36 @@ def test_a_card_marks_the_place_words_and_serves_a_picture_of_screen_size(store)
     assert "No picture" in ana.card("One").text
 
 
+def test_the_place_dialog_offers_only_what_the_caption_names(store):
+    stock(
+        store,
+        Tags={"caption": "Caravela! #portodegalinhas #brasil #nordeste"},
+        Common={"caption": "Caravela na Praia Brava"},
+    )
+    ana = Reviewer(store)
+    offered = {
+        code: ana.see(f"/posts/{ana.card(code)['data-post']}/place").select("[data-place] b")
+        for code in ("Tags", "Common")
+    }
+    assert [name.text for name in offered["Tags"]] == ["Porto de Galinhas, Ipojuca (PE)"]
+    assert len(offered["Common"]) > 3
+    assert all("Brava" in name.text for name in offered["Common"])
+
+
+def test_the_place_dialog_keeps_the_tags_own_point(store):
+    stock(store, One={"caption": "Caravela em Ubatuba", "tag": ("Ubatuba", *UBATUBA[1:3])})
+    ana = Reviewer(store)
+    first = ana.see(f"/posts/{ana.card('One')['data-post']}/place").select_one("[data-place]")
+    assert '"geo"' in first["data-place"]
+
+
+def test_a_body_that_is_no_json_is_named_as_the_fault(store):
+    for content in (b"{", b"\xff"):
+        headers = {"Content-Type": "application/json"}
+        reply = Reviewer(store).post("/confirmations", content=content, headers=headers)
+        assert "not valid: body" in reply.text
+
+
 def test_every_page_opens_on_an_empty_database(store):
     ana = Reviewer(store)
     pages = ["/", "/lists", "/overview", "/lists/machine/grid", "/lists/accepted-sample"]
