@@ -96,7 +96,7 @@ def write_post(
 CONFIRMED = ("DemoUbatuba", "DemoAracaju", "DemoFloripa", "DemoAlbum", "DemoLembranca", "DemoVago")
 
 
-def write_sample(folder: Path) -> None:
+def write_sample(folder: Path, side: int = 640) -> None:
     """A dozen posts that between them meet most rows of the outcome rule."""
     posts = [
         ("DemoUbatuba", "Olha quem a maré trouxe hoje! #caravelaportuguesa", "01-06", UBATUBA, [1]),
@@ -119,5 +119,5 @@ def write_sample(folder: Path) -> None:
         ("DemoSemLugar", "#caravelaportuguesa", "08-24", None, [11]),
     ]
     for shortcode, caption, day, tag, seeds in posts:
-        pictures = [draw_picture(abs(seed), has_animal=seed > 0) for seed in seeds]
+        pictures = [draw_picture(abs(seed), side, has_animal=seed > 0) for seed in seeds]
         write_post(folder, shortcode, caption, f"2024-{day} 14:00", tag, pictures)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from sqlalchemy import text
 
-from physalia_etl.store.cluster import Cluster
+from physalia_etl.store.cluster import SUPERUSER, Cluster
 from physalia_etl.store.database import connect, open_store
 from physalia_etl.store.schema import migrate
 
@@ -67,6 +67,9 @@ def new_database(cluster):
         return url.set(database=name).render_as_string(hide_password=False)
 
     yield create
+    engine.dispose()
+    # Only the superuser may end another role's connection, such as the analyst's.
+    engine = connect(url.set(username=SUPERUSER)).execution_options(isolation_level="AUTOCOMMIT")
     with engine.connect() as connection:
         for name in names:
             connection.execute(text(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)"))
