@@ -1,28 +1,28 @@
 """Random changes to a picture that leave its label true."""
 
-import random
-from collections.abc import Collection
+import zlib
+from collections.abc import Sequence
 
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image
 
 from physalia_etl.training.recipe import Augmentation
 
-MAX_DEGREES = 20
-MAX_CROP_SHARE = 0.1
-MAX_BLUR_PIXELS = 1.5
-GREY_CHANCE = 0.2
 
+def augmented(view: Image.Image, changes: Sequence[Augmentation], seed: str) -> Image.Image:
+    if not changes:
+        return view
+    # The default recipe needs neither library, and they take seconds to import.
+    import torch
+    from torchvision.transforms import v2
 
-def augmented(view: Image.Image, changes: Collection[Augmentation], seed: str) -> Image.Image:
-    dice = random.Random(seed)
-    if "flip" in changes and dice.random() < 0.5:
-        view = ImageOps.mirror(view)
-    if "rotation" in changes:
-        view = view.rotate(dice.uniform(-MAX_DEGREES, MAX_DEGREES), Image.Resampling.BILINEAR)
-    if "zoom" in changes:
-        view = ImageOps.crop(view, round(view.width * dice.uniform(0, MAX_CROP_SHARE)))
-    if "greyscale" in changes and dice.random() < GREY_CHANCE:
-        view = view.convert("L").convert("RGB")
-    if "blur" in changes:
-        view = view.filter(ImageFilter.GaussianBlur(dice.uniform(0, MAX_BLUR_PIXELS)))
-    return view
+    transforms = {
+        "flip": v2.RandomHorizontalFlip(),
+        "rotation": v2.RandomRotation(20, v2.InterpolationMode.BILINEAR),
+        "zoom": v2.RandomResizedCrop(view.size, scale=(0.65, 1)),
+        "greyscale": v2.RandomGrayscale(0.2),
+        "blur": v2.GaussianBlur(5, sigma=(0.1, 1.5)),
+    }
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(zlib.crc32(seed.encode()))
+        changed: Image.Image = v2.Compose([transforms[name] for name in changes])(view)
+    return changed

@@ -18,6 +18,8 @@ from physalia_etl.evidence import MediaClass
 from physalia_etl.training.metrics import Counts, Flags, Numbers
 from physalia_etl.training.recipe import Fit
 
+# With fewer, a correction can win on average and no fold can show what it costs in precision.
+FEWEST_TO_CORRECT = 50
 FOLDS = 5
 # Strongest first: a weaker one must do better to be chosen.
 PENALTIES = (1.0, 0.1, 0.01)
@@ -99,6 +101,8 @@ def fit_correction(
 
     There is none unless it clearly beats that score in cross-validation.
     """
+    if min(labels.sum(), (~labels).sum()) < FEWEST_TO_CORRECT:
+        return None
     odds = features[:, -1].astype(np.float64)
     centre = np.append(features[:, :-1].mean(0), 0).astype(np.float32)
     scale = np.append(np.full(len(centre) - 1, spread_of(features[:, :-1])), MAX_ODDS)

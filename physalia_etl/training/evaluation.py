@@ -115,12 +115,12 @@ class Evaluation:
         return tables
 
     def as_text(self) -> str:
+        import pandas as pd
+
         blocks = []
         for heading, lines in self.tables.items():
-            rows = {"": MEASURES} | {name: tuple(found.cells) for name, found in lines.items()}
-            width = max(map(len, rows))
-            table = (f"{n:<{width}}" + "".join(f"{c:>18}" for c in rows[n]) for n in rows if lines)
-            blocks.append("\n".join((heading, *table)))
+            table = pd.DataFrame([found.cells for found in lines.values()], [*lines], [*MEASURES])
+            blocks.append(f"{heading}\n{table.to_string()}" if lines else heading)
         totals = (f"{j.title}: {n}." for j, n in zip(self.judgements, self.counts, strict=True))
         return "\n\n".join((*blocks, "\n".join(totals)))
 

@@ -75,7 +75,9 @@ class Model(nn.Module):
         # Padding a whole batch to its longest caption would triple a processor's work.
         order = torch.tensor(list(map(len, tensors))).argsort(stable=True)
         found = []
-        for lot in order.split(CAPTIONS_IN_A_PASS if self.device.type == "cpu" else len(order)):
+        for lot in torch.split(
+            order, CAPTIONS_IN_A_PASS if self.device.type == "cpu" else len(order)
+        ):
             tokens = [tensors[index] for index in lot.tolist()]
             sides = tokens, [torch.ones_like(caption) for caption in tokens]
             found.append(self.network(*(pad_sequence(side, batch_first=True) for side in sides)))

@@ -83,19 +83,25 @@ def measure(labels: Flags, scores: Numbers, said_yes: Flags, groups: NDArray[np.
     weights = np.vstack([np.ones(len(labels)), draws[draws @ labels > 0]])
     f1 = 2 * (weights @ (labels & said_yes)) / (weights @ labels + weights @ said_yes)
     average = _average_precision(labels, scores, weights)
-    return Measures(precision, recall, _spread(f1), _spread(average))
+    # Resampling a sample without a mistake finds none. F1 is also 2J / (1 + J) of this share J.
+    overlap = _wilson(counts.found, counts.false + counts.missed)
+    bounds = [2 * share / (1 + share) for share in overlap]
+    return Measures(precision, recall, _spread(f1, *bounds), _spread(average))
 
 
 def _share(hits: int, others: int) -> Estimate | None:
-    if not hits + others:
-        return None
+    return Estimate(hits / (hits + others), *_wilson(hits, others)) if hits + others else None
+
+
+def _wilson(hits: int, others: int) -> tuple[float, float]:
     low, high = binomtest(hits, hits + others).proportion_ci(method="wilson")
-    return Estimate(hits / (hits + others), low, high)
+    return float(low), float(high)
 
 
-def _spread(values: Numbers) -> Estimate:
-    """The first value is the sample's own."""
-    return Estimate(float(values[0]), *np.quantile(values, (0.025, 0.975)).tolist())
+def _spread(values: Numbers, *bounds: float) -> Estimate:
+    """The first value is the sample's own. The interval is widened to hold `bounds`."""
+    ends = [*np.quantile(values, (0.025, 0.975)).tolist(), *bounds]
+    return Estimate(float(values[0]), min(ends), max(ends))
 
 
 def _average_precision(labels: Flags, scores: Numbers, weights: Numbers) -> Numbers:

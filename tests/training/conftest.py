@@ -4,6 +4,7 @@ from typer.testing import CliRunner
 from physalia_etl.classify.bundle import Bundle
 from physalia_etl.cli import app
 from physalia_etl.store.database import open_store
+from physalia_etl.training import estimators
 from tests.training import tiny
 
 LABELLED = range(60)
@@ -32,6 +33,7 @@ def tiny_store(store, tiny_files, monkeypatch):
 
     monkeypatch.setenv("PHYSALIA_MODELS__FOLDER", str(tiny_files / "networks"))
     monkeypatch.setattr(Bundle, "starter", lambda: Bundle.open(tiny_files / "starter"))
+    monkeypatch.setattr(estimators, "FEWEST_TO_CORRECT", 10)
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     opened = open_store()

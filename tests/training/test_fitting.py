@@ -29,9 +29,16 @@ def scored_rows(count, seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_a_few_labels_do_not_correct_a_good_score(seed):
-    features, labels = scored_rows(40, seed)
-    assert fit_correction(features, labels, np.arange(40), labels.mean(), 0.8) is None
+def test_noise_does_not_correct_a_good_score(seed):
+    features, labels = scored_rows(160, seed)
+    assert fit_correction(features, labels, np.arange(160), labels.mean(), 0.8) is None
+
+
+def test_a_few_labels_correct_nothing_however_clear():
+    features, _ = scored_rows(90, 0)
+    labels = np.arange(90) % 2 == 0
+    features[labels, 0] += 20
+    assert fit_correction(features, labels, np.arange(90), 0.5, 0.8) is None
 
 
 def test_many_labels_correct_a_fault_that_the_features_show():
