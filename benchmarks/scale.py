@@ -92,7 +92,7 @@ def main(
                 table[name].append(seconds)
     print(f"{'Posts stored':30}", *(f"{count:>8,}" for count in posts))
     for name, row in table.items():
-        print(f"{name:30}", *(f"{seconds:8.2f}" for seconds in row))
+        print(f"{name:30}", *(f"{seconds:8.3f}" for seconds in row))
 
 
 if __name__ == "__main__":

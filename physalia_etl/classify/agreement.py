@@ -15,7 +15,7 @@ MAX_DIFFERENCE = {"bert": 0.02, "resnet": 0.12, "siglip": 0.12}
 
 def difference(features: Vector, exact: Vector) -> float:
     """The distance between the two, as a share of the length of `exact`."""
-    distance = float(np.linalg.norm(features - exact) / max(np.linalg.norm(exact), 1e-12))
+    distance = float(np.linalg.norm(features - exact)) / max(float(np.linalg.norm(exact)), 1e-12)
     return distance if math.isfinite(distance) else math.inf
 
 
