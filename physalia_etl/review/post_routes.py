@@ -33,6 +33,8 @@ PHOTO_SIDES = {"small": 560, "large": 1440}
 # One digit each.
 MOST_LOOK_ALIKES = 9
 MOST_CONFIRMED = 200
+# As many as Instagram allows hashtags.
+MOST_NAMES = 30
 
 routes = APIRouter()
 
@@ -144,10 +146,10 @@ def place_dialog(visitor: Asker, post_id: PostId) -> Response:
         fix = answering.tag_fix(shown, Place(PlaceKind.NONE))
         tagged = len(location_tags.posts_under(connection, fix)) if fix else 0
         locator = current_locator(connection)
-    names = list(dict.fromkeys(words for words, is_place in shown.caption_parts() if is_place))[:4]
+    names = list(dict.fromkeys(words for words, is_place in shown.caption_parts() if is_place))
     offered = [locator.locate(None, shown.content.geotag), shown.place]
     if shown.place.kind != PlaceKind.HINT or not shown.place.state:
-        offered += [place for name in names for place in _namesakes(locator, name)]
+        offered += [place for name in names[:MOST_NAMES] for place in _namesakes(locator, name)]
     places: dict[tuple[int | None, str | None], Place] = {}
     for place in offered:
         if place.kind == PlaceKind.COAST:

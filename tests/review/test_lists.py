@@ -60,13 +60,15 @@ def test_the_place_dialog_offers_only_what_the_caption_names(store):
         store,
         Tags={"caption": "Caravela! #portodegalinhas #brasil #nordeste"},
         Common={"caption": "Caravela na Praia Brava"},
+        Late={"caption": "Caravela #usa #france #italy #england #mexico #ubatuba #saoluisma"},
     )
     ana = Reviewer(store)
     offered = {
         code: ana.see(f"/posts/{ana.card(code)['data-post']}/place").select("[data-place] b")
-        for code in ("Tags", "Common")
+        for code in ("Tags", "Common", "Late")
     }
     assert [name.text for name in offered["Tags"]] == ["Porto de Galinhas, Ipojuca (PE)"]
+    assert {"Ubatuba (SP)", "São Luís (MA)"} <= {name.text for name in offered["Late"]}
     assert len(offered["Common"]) > 3
     assert all("Brava" in name.text for name in offered["Common"])
 
