@@ -77,7 +77,7 @@ def named_post(connection: Connection, name: str) -> int:
         return posts.find(connection, name)[0]
     except OutageError:
         raise
-    except (UserError, ValueError):
+    except UserError:
         raise RefusalError("no_match", 404, name=name) from None
 
 
