@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 # Cached features of spots are filed under this name. Change it with the method.
-SPOT_METHOD = "spot-1"
+SPOT_METHOD = "spot-2"
 
 GRID = 112
 SURROUNDINGS = 41
@@ -16,6 +16,8 @@ MIN_CELLS = 4
 MAX_CROP = 0.75
 MIN_CROP = 0.14
 CROP_TO_SPOT = 2.0
+# How far nine tenths of a crop's edge may be from the edge's own colour, in chroma levels.
+MAX_EDGE_SPREAD = 22
 
 Box = tuple[float, float, float, float]
 
@@ -45,6 +47,15 @@ def find_spot(square: Image.Image, aspect: float) -> Box | None:
     x0, x1 = _span(x + wide / 2, side / full_width)
     y0, y1 = _span(y + high / 2, side / full_height)
     return x0, y0, x1, y1
+
+
+def stands_alone(crop: Image.Image) -> bool:
+    """Whether there is ground all round. A piece of a large jellyfish can pass for the animal."""
+    small = crop.resize((32, 32), Image.Resampling.BOX).convert("YCbCr")
+    chroma = np.asarray(small, np.float32)[..., 1:]
+    edge = np.concatenate([chroma[0], chroma[-1], chroma[:, 0], chroma[:, -1]])
+    distances = np.linalg.norm(edge - np.median(edge, 0), axis=1)
+    return bool(np.quantile(distances, 0.9) <= MAX_EDGE_SPREAD)
 
 
 def _contrast(square: Image.Image) -> NDArray[np.float32]:

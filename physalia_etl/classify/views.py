@@ -8,7 +8,7 @@ from PIL import Image
 
 from physalia_etl.classify.features import Vector
 from physalia_etl.classify.manifest import PictureEncoderSpec
-from physalia_etl.classify.spot import find_spot
+from physalia_etl.classify.spot import find_spot, stands_alone
 from physalia_etl.pictures import open_picture
 from physalia_etl.previews import PREVIEW_SIDE, open_preview
 
@@ -45,7 +45,8 @@ class Views:
         pixels = (left * width, top * height, right * width, bottom * height)
         if pixels[2] - pixels[0] < MIN_SPOT_PIXELS:
             return None
-        return picture.resize((VIEW_SIDE, VIEW_SIDE), Image.Resampling.BICUBIC, pixels)
+        crop = picture.resize((VIEW_SIDE, VIEW_SIDE), Image.Resampling.BICUBIC, pixels)
+        return crop if stands_alone(crop) else None
 
 
 def pixel_values(view: Image.Image, spec: PictureEncoderSpec) -> Vector:

@@ -13,30 +13,35 @@ from physalia_etl.classify.encoders import CaptionEncoder
 from physalia_etl.classify.features import FeatureCache
 from physalia_etl.classify.heads import LinearHead
 from physalia_etl.classify.manifest import Label
+from physalia_etl.settings import ModelSettings
 from scripts.starter.linear import fit_linear
-from scripts.starter.networks import FP32, MBERT
+from scripts.starter.networks import MBERT
 
 LABELS = (
     Label(name="sighting", value=1),
     Label(name="neutral", value=0.5),
     *(Label(name=name, value=0) for name in ("lesson", "warning", "news", "other")),
 )
-# (first part, second part, the kind of the whole, how many). Real captions run on like this.
+# (the parts, the kind of the whole, how many). Real captions run on like this, and the longest
+# are mostly lessons and warnings.
 MIXTURES = (
-    ("sighting", "lesson", "sighting", 70),
-    ("sighting", "warning", "sighting", 90),
-    ("lesson", "sighting", "sighting", 40),
-    ("warning", "sighting", "sighting", 30),
-    ("neutral", "sighting", "sighting", 30),
-    ("neutral", "neutral", "neutral", 50),
-    ("lesson", "lesson", "lesson", 50),
-    ("lesson", "warning", "lesson", 40),
-    ("neutral", "lesson", "lesson", 30),
-    ("warning", "warning", "warning", 40),
-    ("neutral", "warning", "warning", 20),
-    ("news", "warning", "news", 30),
-    ("news", "lesson", "news", 20),
-    ("other", "neutral", "other", 30),
+    ("sighting lesson", "sighting", 70),
+    ("sighting warning", "sighting", 90),
+    ("lesson sighting", "sighting", 40),
+    ("warning sighting", "sighting", 30),
+    ("neutral sighting", "sighting", 50),
+    ("neutral neutral", "neutral", 70),
+    ("lesson lesson", "lesson", 30),
+    ("lesson warning", "lesson", 30),
+    ("neutral lesson", "lesson", 30),
+    ("lesson lesson lesson warning", "lesson", 30),
+    ("warning warning", "warning", 30),
+    ("neutral warning", "warning", 20),
+    ("warning news lesson warning", "warning", 40),
+    ("news warning", "news", 30),
+    ("news lesson", "news", 20),
+    ("other neutral", "other", 30),
+    ("other other", "other", 20),
 )
 # Every kind of caption gets place names, or the head would take any of them for a sighting.
 PLACE_FRAMES = (
@@ -58,7 +63,7 @@ PLACES = (
     *("Natal, RN", "Canoa Quebrada", "São Luís do Maranhão", "Salinópolis", "Guaratuba", "Recife"),
 )
 EMPTY_COPIES = 20
-INVERSE_PENALTY = 0.03
+INVERSE_PENALTY = 0.02
 
 
 @dataclass(frozen=True)
@@ -67,8 +72,8 @@ class Caption:
     kind: str
 
 
-def written_captions() -> list[Caption]:
-    kinds = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+def written_captions(name: str = "captions") -> list[Caption]:
+    kinds = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
     return [Caption(text, kind) for kind in kinds for text in kinds[kind].strip().splitlines()]
 
 
@@ -80,8 +85,8 @@ def with_mixtures(captions: Sequence[Caption]) -> list[Caption]:
         return text if text[-1] in ".!?" else f"{text}."
 
     mixed = [
-        Caption(f"{pick(first)} {pick(second)}", kind)
-        for first, second, kind, count in MIXTURES
+        Caption(" ".join(map(pick, parts.split())), kind)
+        for parts, kind, count in MIXTURES
         for _ in range(count)
     ]
     hasty = [Caption(_typed_hastily(c.text), c.kind) for c in captions[::3]]
@@ -105,5 +110,6 @@ def _typed_hastily(text: str) -> str:
 
 def caption_head(captions: Sequence[Caption], cache: FeatureCache) -> LinearHead:
     examples = with_mixtures(captions)
-    features = CaptionEncoder(MBERT, FP32, cache).encode([c.text for c in examples])
+    # In the runtime that scores posts, since fp32 is slow for thousands of captions.
+    features = CaptionEncoder(MBERT, ModelSettings(), cache).encode([c.text for c in examples])
     return fit_linear(np.stack(features), [c.kind for c in examples], LABELS, INVERSE_PENALTY)

@@ -1,6 +1,6 @@
 """How good a bundle's verdicts are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from sklearn.metrics import average_precision_score
@@ -10,15 +10,25 @@ from physalia_etl.classify.features import FeatureCache
 from physalia_etl.classify.looks import PictureScore
 from physalia_etl.classify.scorer import Scorer
 from physalia_etl.evidence import Verdict
-from scripts.starter.networks import FP32
+from physalia_etl.settings import ModelSettings
 from scripts.starter.photos import Photo
 
 
-def score_photos(
-    bundle: Bundle, photos: Sequence[Photo], cache: FeatureCache
-) -> list[PictureScore]:
-    scores = Scorer(bundle, FP32, cache).score_pictures((p.key, p.file) for p in photos)
-    return [scores[photo.key] for photo in photos]
+def scorers(
+    bundles: Mapping[Photo, Bundle], cache: FeatureCache
+) -> Iterator[tuple[Scorer, list[Photo]]]:
+    """Each bundle's scorer, with the photos that it is to score."""
+    for folder, bundle in {bundle.folder: bundle for bundle in bundles.values()}.items():
+        photos = [photo for photo in bundles if bundles[photo].folder == folder]
+        yield Scorer(bundle, ModelSettings(), cache), photos
+
+
+def measure_photos(bundles: Mapping[Photo, Bundle], cache: FeatureCache) -> dict[str, float]:
+    scores: dict[str, PictureScore] = {}
+    for scorer, photos in scorers(bundles, cache):
+        scores |= scorer.score_pictures((photo.key, photo.file) for photo in photos)
+    judged = [(scores[photo.key].probability, scores[photo.key].verdict) for photo in bundles]
+    return measure([photo.is_animal for photo in bundles], judged)
 
 
 def measure(truth: Sequence[bool], judged: Sequence[tuple[float, Verdict]]) -> dict[str, float]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec, Pretrained
 from physalia_etl.settings import ModelSettings
 
-# Heads are fitted and measured on fp32 features, which every machine agrees on.
+# The picture heads are fitted on fp32 features, which every machine agrees on.
 FP32 = ModelSettings(runtime="torch")
 WEIGHTS = ("config.json", "model.safetensors")
 

@@ -11,12 +11,6 @@ from PIL import Image, ImageOps
 from physalia_etl.pictures import open_picture
 
 COMMON_SIDE = 224
-# Descriptions, penalties and thresholds were chosen on these repositories. The rest are for tests.
-TUNING_REPOSITORIES = (
-    "natnicha/master-thesis-image-recognition",
-    "jesse1337/AI-Sea-Animal-Classification",
-    "Jaygangkun/www.to-hawaii.com",
-)
 
 
 @dataclass(frozen=True)
@@ -29,10 +23,6 @@ class Photo:
     @property
     def is_animal(self) -> bool:
         return self.kind == "physalia"
-
-    @property
-    def is_for_tuning(self) -> bool:
-        return self.repository in TUNING_REPOSITORIES
 
     def open(self) -> Image.Image:
         return open_picture(self.file, COMMON_SIDE)

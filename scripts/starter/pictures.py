@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -35,10 +36,23 @@ SUBJECT_SLOPE = 1.5
 CORRECTION_PENALTY = 0.2
 
 
-def first_look_head(photos: Sequence[Photo], cache: FeatureCache, scratch: Path) -> LinearHead:
-    examples = [*photos, *(made for photo in photos for made in _variants(photo, photos, scratch))]
-    names = [LABEL_OF_KIND.get(photo.kind, "other") for photo in examples]
-    return fit_linear(_encode(examples, RESNET50, cache), names, LABELS, INVERSE_PENALTY)
+@dataclass(frozen=True)
+class Example:
+    """A picture for the first look, and the photos that it was made from."""
+
+    photo: Photo
+    sources: tuple[Photo, ...]
+
+
+def with_variants(photos: Sequence[Photo], scratch: Path) -> list[Example]:
+    made = [example for photo in photos for example in _variants(photo, photos, scratch)]
+    return [*(Example(photo, (photo,)) for photo in photos), *made]
+
+
+def first_look_head(examples: Sequence[Example], cache: FeatureCache) -> LinearHead:
+    photos = [example.photo for example in examples]
+    names = [LABEL_OF_KIND.get(photo.kind, "other") for photo in photos]
+    return fit_linear(_encode(photos, RESNET50, cache), names, LABELS, INVERSE_PENALTY)
 
 
 def corrected(described: LinearHead, photos: Sequence[Photo], cache: FeatureCache) -> LinearHead:
@@ -62,7 +76,7 @@ def corrected(described: LinearHead, photos: Sequence[Photo], cache: FeatureCach
     return LinearHead(spec, weight, described.bias)
 
 
-def _variants(photo: Photo, photos: Sequence[Photo], scratch: Path) -> Iterator[Photo]:
+def _variants(photo: Photo, photos: Sequence[Photo], scratch: Path) -> Iterator[Example]:
     """The animal far away, on skin or among things, and faded.
 
     Some other subjects get the same, so that the head cannot go by the marks of pasting.
@@ -72,12 +86,13 @@ def _variants(photo: Photo, photos: Sequence[Photo], scratch: Path) -> Iterator[
         return
     picture = photo.open()
     grounds = [p for p in photos if p.kind in ("beach", "litter", "tattoo", "other")]
-    made = [scenes.far_away(picture, chance.uniform(0.35, 0.7), chance)]
+    far = scenes.far_away(picture, chance.uniform(0.35, 0.7), chance)
+    yield Example(photo.changed(far, scratch), (photo,))
     for ground in chance.sample(grounds, 2 if photo.is_animal else 1):
-        made.append(scenes.on(ground.open(), picture, chance.uniform(0.45, 0.75), chance))
+        pasted = scenes.on(ground.open(), picture, chance.uniform(0.45, 0.75), chance)
+        yield Example(photo.changed(pasted, scratch), (photo, ground))
     turned = picture.rotate(chance.choice((90, 180, 270)), expand=True)
-    made.append(ImageEnhance.Color(turned).enhance(0.4))
-    yield from (photo.changed(scene, scratch) for scene in made)
+    yield Example(photo.changed(ImageEnhance.Color(turned).enhance(0.4), scratch), (photo,))
 
 
 def _encode(photos: Sequence[Photo], spec: PictureEncoderSpec, cache: FeatureCache) -> Vector:

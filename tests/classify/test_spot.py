@@ -43,6 +43,16 @@ def test_a_spot_is_cut_from_the_full_picture_unless_too_few_pixels_show_it(tmp_p
     assert Views(tmp_path / "small.jpg").spot is None
 
 
+def test_a_piece_of_something_larger_is_no_spot(tmp_path):
+    picture = beach((1200, 1200))
+    pen = ImageDraw.Draw(picture)
+    pen.rectangle((520, 300, 680, 1100), (230, 110, 40))
+    pen.ellipse((550, 650, 650, 750), VIOLET)
+    picture.save(tmp_path / "piece.jpg")
+    assert find_spot(picture.resize((224, 224)), 1) is not None
+    assert Views(tmp_path / "piece.jpg").spot is None
+
+
 @pytest.mark.parametrize("size", [(1, 1), (1, 3000), (3000, 2)])
 def test_a_sliver_has_a_whole_view_and_no_spot(tmp_path, size):
     beach(size).save(tmp_path / "sliver.png")
