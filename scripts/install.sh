@@ -30,7 +30,7 @@ program() {
 # unless its owner has told pip where packages come from.
 wants_cpu_torch() {
     [ "$(uname)" = Linux ] && ! command -v nvidia-smi >/dev/null &&
-        ! $python -m pip config list | grep -Eq 'index-url|find-links|no-index'
+        ! $python -m pip config list | grep -E 'index-url|find-links|no-index' >/dev/null
 }
 
 packages() {
