@@ -18,7 +18,7 @@ from physalia_etl.previews import keeping_previews
 from physalia_etl.settings import Settings
 from physalia_etl.store.database import Store, open_store
 from physalia_etl.store.effort import DETAILS, Status
-from physalia_etl.store.tagged import count_tagged
+from physalia_etl.store.selection import count_tagged
 
 FAULTS_SHOWN = 20
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -41,14 +41,27 @@ def find(connection: Connection, selection: Selection) -> list[int]:
         )
     tags = {_folded(tag) for tag in _split(selection.hashtags, r"[\s,;#]+")}
     names = _split(selection.shortcodes, r"[\s,;]+")
-    named = {post_id for name in names for post_id in _named(connection, name)}
+    named = {post_id for name in names for post_id in posts.find(connection, name)}
     values = {"since": selection.since, "until": selection.until, "wants_caption": bool(tags)}
     return [
         post_id
         for post_id, caption in connection.execute(text(_IN_RANGE), values)
-        if (not names or post_id in named)
-        and (not tags or tags.intersection(re.findall(r"#(\w+)", _folded(caption or ""))))
+        if (not names or post_id in named) and (not tags or _carries(caption, tags))
     ]
+
+
+def count_tagged(
+    connection: Connection, post_ids: Collection[int], tags: Collection[str]
+) -> tuple[int, int]:
+    """How many of these posts are Instagram's, and how many of those have one of the tags.
+
+    A browser capture may hold only the home feed.
+    """
+    query = text("SELECT caption FROM post WHERE id = ANY(:ids) AND source = 'instagram'")
+    values, folded = {"ids": list(post_ids)}, set(map(_folded, tags))
+    captions = connection.scalars(query, values, execution_options={"yield_per": 5000})
+    marks = [_carries(caption, folded) for caption in captions]
+    return len(marks), sum(marks)
 
 
 def _split(entries: Sequence[str], separators: str) -> list[str]:
@@ -59,11 +72,8 @@ def _split(entries: Sequence[str], separators: str) -> list[str]:
     return names
 
 
-def _named(connection: Connection, name: str) -> Sequence[int]:
-    try:
-        return posts.find(connection, name)
-    except ValueError:
-        raise UserError(f"{name!r} is neither a shortcode nor a link. Copy it again.") from None
+def _carries(caption: str | None, folded_tags: set[str]) -> bool:
+    return not folded_tags.isdisjoint(re.findall(r"#(\w+)", _folded(caption or "")))
 
 
 def _folded(words: str) -> str:
