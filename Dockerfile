@@ -19,6 +19,7 @@ RUN uv pip install --system --no-cache --compile-bytecode --no-deps .
 
 USER physalia
 WORKDIR /data
-ENV PHYSALIA_HOME=/data HF_HOME=/models HF_HUB_DISABLE_TELEMETRY=1 PYTHONUNBUFFERED=1
+ENV PHYSALIA_HOME=/data HF_HOME=/models PHYSALIA_MODELS__CACHE=/models/prepared \
+    HF_HUB_DISABLE_TELEMETRY=1 PYTHONUNBUFFERED=1
 ENTRYPOINT ["physalia-etl"]
 CMD ["--help"]

@@ -10,7 +10,7 @@ At 03:00 in São Paulo it collects new posts, judges them and updates `occurrenc
 | `filter` | Finds reposts and repeated reports. |
 | `score` | Runs the classifier. It is skipped when no post needs it. |
 | `load` | Decides each outcome and writes `occurrence`. |
-| `check` | Fails on a broken invariant. Its log has the totals and any warnings. |
+| `check` | Fails on a broken invariant, or if many new posts are stuck. Its log has the totals and any warnings. |
 | `all_well` | Runs only if nothing failed, and so gives the run its colour. |
 
 **A red run.** Open the red task: the cause and the next step stand above its log. If it is a

@@ -53,7 +53,7 @@ def load() -> None:
 
 @task
 def check() -> None:
-    """Fail on a broken invariant, and warn of what looks wrong."""
+    """Fail on a broken invariant or on many stuck posts, and warn of what looks wrong."""
     from physalia_etl.service.watch import check_run
 
     check_run(store())

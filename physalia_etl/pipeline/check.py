@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from physalia_etl.pipeline.health import source_health
 from physalia_etl.store import invariants, nights, summary
 from physalia_etl.store.database import Store
-from physalia_etl.store.nights import Night, Yield
+from physalia_etl.store.nights import Intake, Night, Yield
 
 NIGHTS_OF_GROWTH = 3
 MIN_WAITING = 20
@@ -22,6 +22,9 @@ SHARE_FACTOR = 2
 SHARE_Z = 3.29
 MIN_LOST_OCCURRENCES = 10
 LOST_SHARE = 0.2
+# One bad post must not turn a night red, but so many are not each to blame.
+MIN_STALLED = 5
+STALLED_SHARE = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +42,21 @@ def faults(connection: Connection) -> list[str]:
         "See one with `physalia-etl explain ID`; `physalia-etl reprocess` rebuilds them."
         for breach in invariants.breaches(connection)
     ]
+
+
+def stalls(new: Intake) -> Iterator[str]:
+    """Stages and downloads that fail on so many new posts that the night has not done its job."""
+    many = max(MIN_STALLED, STALLED_SHARE * new.posts)
+    if new.set_aside >= many:
+        yield (
+            f"A stage failed on {new.set_aside:,} of the last day's {new.posts:,} new posts. "
+            "`physalia-etl status` gives the cause; once it is mended, the next run takes them."
+        )
+    if new.unfetched >= many:
+        yield (
+            f"Pictures could not be downloaded for {new.unfetched:,} of the last day's "
+            f"{new.posts:,} new posts. Check the connection and run again before the links expire."
+        )
 
 
 def concerns(store: Store) -> list[Concern]:

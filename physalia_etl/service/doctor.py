@@ -159,7 +159,8 @@ def _sources(store: Store) -> Iterator[Finding]:
 
 def _records(store: Store) -> list[Finding]:
     with store.engine.connect() as connection:
-        found = [Finding("Records", Level.FAILED, fault) for fault in check.faults(connection)]
+        faults = [*check.faults(connection), *check.stalls(nights.intake(connection))]
+    found = [Finding("Records", Level.FAILED, fault) for fault in faults]
     found += [Finding("Records", Level.WARNING, one.message) for one in check.concerns(store)]
     return found or [Finding("Records", Level.OK, "Outcomes and occurrences agree.")]
 

@@ -15,10 +15,10 @@ _ANNOUNCED = "announced_concerns"
 
 
 def check_run(store: Store) -> None:
-    """Fail on a broken invariant. Log every warning, and send each once, when it first appears."""
+    """Fail on a broken invariant or a stall. Log every warning, and send each when it appears."""
     with store.engine.begin() as connection:
         nights.record(connection)
-        faults = check.faults(connection)
+        faults = [*check.faults(connection), *check.stalls(nights.intake(connection))]
         announced = json.loads(state.read(connection, _ANNOUNCED) or "[]")
         for (outcome, reason), posts in summary.outcome_counts(connection).items():
             log.info("Posts in all, %s (%s): %d", outcome, reason, posts)

@@ -30,6 +30,15 @@ class Yield:
     usual_accepted: int
 
 
+@dataclass(frozen=True, slots=True)
+class Intake:
+    """The last day's new posts, and those of them that a stage or a download is failing on."""
+
+    posts: int
+    set_aside: int
+    unfetched: int
+
+
 def record(connection: Connection) -> None:
     """Note how things stand today. Checking again on the same day replaces the note."""
     statement = """
@@ -63,6 +72,16 @@ def yields(connection: Connection) -> list[Yield]:
         GROUP BY source ORDER BY source"""
     rows = connection.execute(text(query), {"recent": RECENT_DAYS, "usual": USUAL_DAYS})
     return [Yield(*row) for row in rows]
+
+
+def intake(connection: Connection) -> Intake:
+    query = """
+        SELECT count(*),
+            count(*) FILTER (WHERE id IN (SELECT post_id FROM work WHERE is_set_aside)),
+            count(*) FILTER (WHERE id IN (
+                SELECT post_id FROM picture_link WHERE cause IS NOT NULL AND NOT is_final))
+        FROM post WHERE imported_at > now() - interval '1 day'"""
+    return Intake(*connection.execute(text(query)).one())
 
 
 def newly_unreadable(connection: Connection) -> int:

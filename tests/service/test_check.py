@@ -13,7 +13,7 @@ from physalia_etl.service.watch import check_run
 from physalia_etl.settings import load_settings
 from physalia_etl.store import nights
 from physalia_etl.store.database import open_store
-from physalia_etl.store.nights import Night, Yield
+from physalia_etl.store.nights import Intake, Night, Yield
 from physalia_etl.store.selection import Selection
 from tests.driving import answer, rows
 from tests.servers.loopback import log_in
@@ -56,6 +56,39 @@ def test_an_occurrence_that_nobody_saw_the_animal_in_is_a_fault_unless_it_is_bei
         answer(store, shortcode)
     rows(store, "DELETE FROM occurrence")
     check_run(store)
+
+
+@pytest.mark.parametrize(
+    ("stuck", "named"),
+    [
+        (
+            "INSERT INTO work (stage, post_id, is_set_aside) SELECT 'score', id, true FROM post",
+            "A stage failed on 6 of the last day's 6",
+        ),
+        (
+            """INSERT INTO picture_link (post_id, position, url, cause)
+            SELECT id, 0, 'https://example.org/a.jpg', 'no reply' FROM post""",
+            "Pictures could not be downloaded for 6 of",
+        ),
+    ],
+)
+def test_a_night_whose_new_posts_are_stuck_is_red_but_later_nights_are_not(store, stuck, named):
+    new = """
+        WITH new AS (
+            INSERT INTO post (source, source_id, has_details)
+            SELECT 'sheet', generate_series(1, 6), true RETURNING id)
+        INSERT INTO work SELECT 'load', id FROM new"""
+    rows(store, new)
+    rows(store, stuck)
+    with pytest.raises(UserError, match=named):
+        check_run(store)
+    rows(store, "UPDATE post SET imported_at = now() - interval '25 hours'")
+    check_run(store)
+
+
+@pytest.mark.parametrize("new", [Intake(4, 4, 4), Intake(1000, 100, 100), Intake(0, 0, 0)])
+def test_a_few_stuck_posts_leave_a_night_green(new):
+    assert list(check.stalls(new)) == []
 
 
 def test_a_silent_source_is_a_warning_that_is_sent_once(home, store, alerts, caplog):

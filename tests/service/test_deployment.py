@@ -1,6 +1,8 @@
 import os
+import re
 import shutil
 import subprocess
+from pathlib import PurePath
 
 import pytest
 
@@ -22,6 +24,14 @@ def test_every_lasting_container_has_a_health_check_and_is_published_on_loopback
     for name, service in services().items():
         assert name == "secrets" or service["healthcheck"]["test"], name
         assert all(port.startswith("127.0.0.1:") for port in service.get("ports", ())), name
+
+
+def test_all_that_a_container_keeps_lies_in_a_volume():
+    image = dict(re.findall(r"([A-Z_]+)=(/\S+)", (ROOT / "Dockerfile").read_text()))
+    for service in ("scheduler", "worker"):
+        mounts = [volume.split(":")[1] for volume in services()[service]["volumes"]]
+        for name in ("PHYSALIA_HOME", "HF_HOME", "PHYSALIA_MODELS__CACHE"):
+            assert any(map(PurePath(image[name]).is_relative_to, mounts)), name
 
 
 def test_passwords_are_generated_once_and_differ(tmp_path):

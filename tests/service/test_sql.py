@@ -158,7 +158,14 @@ def test_every_table_and_column_has_a_comment(store):
 
 def test_the_data_dictionary_gives_each_column_as_the_database_does(store):
     page = (ROOT / "docs" / "sql.md").read_text()
-    for relation, column, kind, comment, _ in rows(store, COLUMNS):
-        if relation in (*READABLE, "post_outcome"):
-            section = page.split(f"### `{relation}`\n")[1].split("\n#")[0]
-            assert f"| `{column}` | {kind} | {comment} |" in section
+    public = """
+        SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace
+            AND relkind IN ('r', 'v') AND relname <> 'alembic_version'"""
+    sections = dict(re.findall(r"### `(\w+)`\n([^#]*)", page))
+    assert sections.keys() == {name for (name,) in rows(store, public)}
+    columns = rows(store, COLUMNS)
+    for relation, section in sections.items():
+        own = [row[1:] for row in columns if row[0] == relation]
+        lines = [f"| `{column}` | {kind} | {comment} |" for column, kind, comment, _ in own]
+        described, _, _, *listed = filter(None, section.splitlines())
+        assert (described, listed) == (own[0][3], lines)
