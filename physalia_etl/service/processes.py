@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -50,7 +51,9 @@ class Program:
             return
         with self.log.open("rb") as log:
             log.seek(max(0, self.log.stat().st_size - 4096))
-            said = log.read().decode(errors="replace").splitlines()[-LOG_LINES_SHOWN:]
+            tail = log.read().decode(errors="replace")
+        # The review page's first line is its link, and this message may go to the system's journal.
+        said = re.sub(r"token=\S+", "token=...", tail).splitlines()[-LOG_LINES_SHOWN:]
         raise OutageError(
             "\n".join([f"The {self.name} ended with status {status}, after saying:", *said])
             + f"\nIts log is {self.log}. Run `physalia-etl doctor`, then start the service again."
