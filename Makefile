@@ -5,7 +5,7 @@ export DEMO_INPUT := $(value INPUT)
 export BENCH_PHOTOS := $(value PHOTOS)
 unexport INPUT PHOTOS
 
-.PHONY: demo install up test lint test-service dev bench
+.PHONY: demo install up test lint test-service dev bench soak
 
 demo: install
 	@$(BIN)/python -m scripts.demo "$$DEMO_INPUT"
@@ -29,6 +29,10 @@ lint: dev
 test-service: dev
 	@$(INSTALL) redis
 	PATH="$$PATH:$(CURDIR)/.venv/redis/bin" $(BIN)/pytest -m slow
+
+soak: dev
+	$(BIN)/python -m tests.faults.soak 200
+	$(BIN)/python -m tests.fuzz.soak 100000
 
 bench: install
 	@$(INSTALL) postgres

@@ -1,5 +1,6 @@
 """Decoding pictures, whatever their file is called."""
 
+import struct
 import warnings
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +13,7 @@ from physalia_etl.errors import UserError
 MAX_PICTURE_BYTES = 50_000_000
 MAX_PICTURE_PIXELS = 120_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
 
 register_heif_opener()
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -28,18 +30,30 @@ def open_picture(file: Path | BinaryIO, min_side: int) -> Image.Image:
             if picture.width * picture.height > MAX_PICTURE_PIXELS:
                 raise Image.DecompressionBombError
             picture.draft("RGB", (min_side, min_side))
-            upright = _in_rgb(ImageOps.exif_transpose(picture))
+            upright = _in_rgb(_upright(picture))
     except Image.DecompressionBombError:
         raise UnreadablePictureError(
             f"the picture has over {MAX_PICTURE_PIXELS:,} pixels; save a smaller copy"
         ) from None
     except UnidentifiedImageError:
         raise UnreadablePictureError("not a picture; give a JPEG, PNG, WebP or HEIC file") from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+    except FileNotFoundError:
+        raise UnreadablePictureError(
+            f"the picture {file} is gone; import its post's files again, or restore a backup"
+        ) from None
+    except _DAMAGE as error:
         raise UnreadablePictureError(
             f"the picture cannot be read ({error}); get another copy"
         ) from error
     return upright.reduce(max(1, min(upright.size) // min_side))
+
+
+def _upright(picture: Image.Image) -> Image.Image:
+    picture.load()
+    picture.getexif()
+    # Pillow would write the EXIF anew, and fail on any tag that a phone gave the wrong type.
+    picture.info.pop("exif", None)
+    return ImageOps.exif_transpose(picture)
 
 
 def _in_rgb(picture: Image.Image) -> Image.Image:

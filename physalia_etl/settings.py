@@ -129,7 +129,7 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         file = Path(init_settings()["home"], "config.toml")
-        written = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+        written = _read_config(file) if file.exists() else {}
         return init_settings, env_settings, InitSettingsSource(settings_cls, written)
 
     @property
@@ -145,6 +145,16 @@ class Settings(BaseSettings):
         return self.home / "inbox"
 
 
+def _read_config(file: Path) -> dict[str, object]:
+    try:
+        written = tomllib.loads(file.read_text("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{file} is not TOML in UTF-8: {error}. Correct it and retry.") from None
+    if "home" in written:
+        raise UserError(f"{file} cannot move its own folder. Remove `home`, and set PHYSALIA_HOME.")
+    return written
+
+
 def load_settings() -> Settings:
     """Read the settings afresh, and create the data home, private to its owner, if it is new."""
     home = Path(os.environ.get("PHYSALIA_HOME") or user_data_path("physalia-etl"))
@@ -158,8 +168,6 @@ def load_settings() -> Settings:
         raise UserError(
             f"Cannot use the data home: {error}. Set PHYSALIA_HOME to a folder you can write to."
         ) from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{file} is not TOML in UTF-8: {error}. Correct it and retry.") from None
     except ValidationError as error:
         # Pydantic's own message repeats the value, which may be a password.
         faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())

@@ -48,3 +48,12 @@ def test_too_many_pixels_are_refused_before_decoding():
     side = int(pictures.MAX_PICTURE_PIXELS**0.5) + 1
     with pytest.raises(UnreadablePictureError, match="pixels"):
         open_picture(saved(Image.new("1", (side, side)), "PNG"), 32)
+
+
+def test_a_tag_of_the_wrong_type_does_not_cost_a_turned_picture():
+    exif, file = Image.Exif(), io.BytesIO()
+    exif[0x0112], exif[0x010F] = 6, "Phone"
+    # The maker's name, which is text, becomes the resolution.
+    marked = exif.tobytes().replace(b"\x01\x0f\x00\x02", b"\x01\x1a\x00\x02")
+    Image.new("RGB", (40, 20)).save(file, "JPEG", exif=marked, dpi=(72, 72))
+    assert open_picture(file, 20).size == (20, 40)

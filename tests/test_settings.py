@@ -33,3 +33,14 @@ def test_a_bad_setting_is_named_without_its_value(home, written, cause):
 def test_a_new_home_is_private(tmp_path, monkeypatch):
     monkeypatch.setenv("PHYSALIA_HOME", str(tmp_path / "new"))
     assert load_settings().home.stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('home = "/elsewhere"', "set PHYSALIA_HOME"), ("fetch = " + "[" * 2_000, "is not TOML")],
+    ids=["home", "nested"],
+)
+def test_a_file_that_cannot_take_effect_is_refused(home, text, cause):
+    (home / "config.toml").write_text(text)
+    with pytest.raises(UserError, match=cause):
+        load_settings()

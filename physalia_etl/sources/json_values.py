@@ -9,12 +9,17 @@ from typing import BinaryIO, TextIO
 from physalia_etl.sources.fields import RecordError
 
 MAX_RECORD_CHARS = 50_000_000
+# A value of three characters can take seventy bytes of memory.
+MAX_RECORD_VALUES = 3_000_000
 _CHUNK_CHARS = 1_000_000
 _GAP = re.compile(r"[\s,\ufeff]*")
 _NEXT_LINE_OF_JSON = re.compile(r'[^,\[:\s][ \t]*\n+\{ *"')
 _DECODER = json.JSONDecoder(strict=False)
 
-_TOO_LONG = f"one record has over {MAX_RECORD_CHARS:,} characters; save one post a line"
+_TOO_LONG = (
+    f"one record has over {MAX_RECORD_CHARS:,} characters or {MAX_RECORD_VALUES:,} values; "
+    "save one post a line"
+)
 
 
 def is_json(head: bytes) -> bool:
@@ -41,7 +46,7 @@ def json_values(file: BinaryIO) -> Iterator[tuple[str, object]]:
 def _lines(text: TextIO) -> Iterator[tuple[str, object]]:
     for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARS), ""), start=1):
         position = f"line {number}"
-        if len(line) == MAX_RECORD_CHARS:
+        if _is_too_long(line):
             yield position, RecordError(f"{_TOO_LONG}. The rest of the file was not read")
             return
         at = _skip_gap(line, 0)
@@ -67,7 +72,7 @@ def _sequence(text: TextIO, buffer: str, is_array: bool) -> Iterator[tuple[str, 
             value, at = _decode(buffer, at)
         except RecordError as error:
             buffer, at = buffer[at:], 0
-            if len(buffer) >= MAX_RECORD_CHARS:
+            if _is_too_long(buffer):
                 yield position, RecordError(f"{_TOO_LONG}, or is damaged. The rest was not read")
             elif more := text.read(max(_CHUNK_CHARS, len(buffer))):
                 buffer += more
@@ -78,6 +83,12 @@ def _sequence(text: TextIO, buffer: str, is_array: bool) -> Iterator[tuple[str, 
             return
         yield position, value
         number += 1
+
+
+def _is_too_long(text: str) -> bool:
+    if len(text) <= MAX_RECORD_VALUES:
+        return False
+    return len(text) >= MAX_RECORD_CHARS or sum(map(text.count, ",[{")) > MAX_RECORD_VALUES
 
 
 def _skip_gap(text: str, at: int) -> int:

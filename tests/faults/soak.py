@@ -1,0 +1,66 @@
+"""Run seeded faults: `python -m tests.faults.soak 200`, or `... 57 --first 56` to repeat one."""
+
+import argparse
+import importlib
+import os
+import random
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+
+from physalia_etl.enrich.language import detect_language
+from physalia_etl.evidence import Geotag
+from physalia_etl.pipeline import enrich
+from physalia_etl.places import gazetteer
+from scripts.sample import UBATUBA
+from tests.faults.faults import BY_SEED
+from tests.faults.night import REPORT, Night
+from tests.servers.loopback import Loopback
+from tests.servers.redirect import redirect
+
+
+def warm_up():
+    """Load once what every forked run would otherwise load for itself."""
+    for module in ("physalia_etl.cli.runs", "alembic.command", "alembic.config"):
+        importlib.import_module(module)
+    detect_language(REPORT)
+    gazetteer.version()
+    enrich._locator(()).locate(REPORT, Geotag(*UBATUBA))
+
+
+def soak(night, seeds):
+    failures = 0
+    for seed in seeds:
+        fault = BY_SEED[seed % len(BY_SEED)]
+        try:
+            fault(night, random.Random(seed))
+            print(f"seed {seed}: {fault.__name__}: ok")
+        except AssertionError:
+            failures += 1
+            print(f"seed {seed}: {fault.__name__}: FAILED\n{traceback.format_exc()}")
+    print(f"{len(seeds)} faults, {failures} failed")
+    return failures
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("end", type=int)
+    parser.add_argument("--first", type=int, default=0)
+    arguments = parser.parse_args()
+    # The user's own database and settings must play no part.
+    for name in [name for name in os.environ if name.startswith("PHYSALIA_")]:
+        del os.environ[name]
+    warm_up()
+    with tempfile.TemporaryDirectory(prefix="physalia-soak-") as folder, Loopback() as server:
+        redirect(server.server_port)
+        night = Night(Path(folder), server)
+        try:
+            night.run_clean()
+            return bool(soak(night, range(arguments.first, arguments.end)))
+        finally:
+            night.cluster.stop()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
