@@ -32,7 +32,7 @@ _DUE = """
         ARRAY(SELECT sha256 FROM file),
         (SELECT coalesce(sum(size_bytes), 0) FROM file)"""
 
-_CLEARLY_NOT = 0.05
+_CLEARLY_NOT = 0.03
 _PRUNE = (
     """INSERT INTO pruned_caption
     SELECT post_id, language, place || '{"spans": []}', event_date, event_date_end, date_evidence
