@@ -1,5 +1,6 @@
 """The `models` commands, and what each prints."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -40,9 +41,10 @@ def activate(name: str, paths: Sequence[Path], is_confirmed: bool, is_forced: bo
             return
     _require_whole(bundle)
     if _is_worse(store, bundle, paths) and not is_forced:
+        arguments = shlex.join([*map(str, paths), "--bundle", bundles.name_of(bundle)])
         raise UserError(
             "It is worse than the active bundle, so nothing was changed. `physalia-etl evaluate "
-            f"--bundle {bundles.name_of(bundle)}` shows its mistakes; --force activates it anyway."
+            f"{arguments}` shows its mistakes; --force activates it anyway."
         )
     with progress_bars(store) as progress:
         changed = changes(store, bundle, progress)

@@ -17,6 +17,9 @@ from physalia_etl.store.database import Store
 from physalia_etl.store.features import StoredFeatures
 from physalia_etl.training.metrics import Counts
 
+# Today's labels replace the test at training once they hold this share of its posts.
+SHARE_TO_REPLACE = 0.9
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -41,7 +44,8 @@ def trials(store: Store, new: Bundle, old: Bundle, paths: Sequence[Path] = ()) -
         )
     for tested, whose in ((new, "its"), (old, "the active bundle's")):
         ours, theirs = recorded_counts(tested, new), recorded_counts(tested, old)
-        is_covered = marks_in(tested.folder, TESTED_ON_FILE) & {e.mark for e in now.examples}
+        marks = marks_in(tested.folder, TESTED_ON_FILE)
+        is_covered = sum(e.mark in marks for e in now.examples) > SHARE_TO_REPLACE * len(marks)
         if ours and theirs and not is_covered:
             found.append(Trial(f"the test posts of {whose} training", ours, theirs))
     return found

@@ -32,7 +32,8 @@ FAULTS_SHOWN = 10
 
 def labelled_posts(store: Store, paths: Sequence[Path] = ()) -> list[Example]:
     """Those of the tables at `paths`, which are not imported, or else those of the database."""
-    return _from_tables(store, paths) if paths else _from_database(store)
+    found = _from_tables(store, paths) if paths else _from_database(store)
+    return [example for example in found if not example.is_rejected_for_its_place]
 
 
 def _from_database(store: Store) -> list[Example]:

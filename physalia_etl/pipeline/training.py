@@ -64,8 +64,8 @@ def write_page(store: Store, evaluation: Evaluation, file: Path | None = None) -
     if not evaluation.examples:
         raise UserError(
             "No labelled post with a picture is left to test on, beside those that a bundle was "
-            "fitted on. Answer posts with `physalia-etl serve`, or give labelled tables and their "
-            "picture folders."
+            "fitted on. If it was trained on tables, give them and their picture folders here too. "
+            "Otherwise answer more posts with `physalia-etl serve`."
         )
     file = file or store.settings.home / PAGE_FILE
     try:
@@ -131,10 +131,14 @@ def _keep(store: Store, draft: Bundle, recipe: Recipe, sides: Split, tested: Eva
     changes = {"metrics": metrics, "training_data": tuple(data)}
     bundle = Bundle.write(draft.folder, draft.manifest.model_copy(update=changes), draft.tensors)
     (bundle.folder / RECIPE_FILE).write_text(recipe.model_dump_json(indent=1), "utf-8")
-    held_out = posts_of(sides.test)
-    lists = {bundles.TRAINED_ON_FILE: fitted + held_out, bundles.TESTED_ON_FILE: held_out}
-    for name, examples in lists.items():
-        (bundle.folder / name).write_text("".join(sorted(f"{e.mark}\n" for e in examples)))
+    held_out = {example.mark for example in posts_of(sides.test)}
+    lists = {
+        bundles.TRAINED_ON_FILE: {example.mark for example in fitted} | held_out,
+        bundles.TESTED_ON_FILE: held_out,
+        bundles.TIES_FILE: {tie for example in fitted for tie in example.ties},
+    }
+    for name, marks in lists.items():
+        (bundle.folder / name).write_text("".join(f"{mark}\n" for mark in sorted(marks)))
     target = store.settings.bundles / bundle.id
     target.parent.mkdir(exist_ok=True)
     # The same labels and recipe give the same bundle, which then only becomes the latest.

@@ -18,6 +18,8 @@ STARTER = "starter"
 # Keyed hashes, one a line: of every post that trained, tuned or tested a bundle, and of the last.
 TRAINED_ON_FILE = "trained_on.txt"
 TESTED_ON_FILE = "tested_on.txt"
+# The hashes of the authors and pictures of the posts that trained or tuned it.
+TIES_FILE = "fitted_ties.txt"
 
 
 def active(connection: Connection, settings: Settings) -> Bundle:

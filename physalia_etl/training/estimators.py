@@ -94,6 +94,10 @@ def calibrated(head: LinearHead, features: Vector, labels: Flags, prior: float) 
     return head
 
 
+def are_too_few(labels: Flags) -> bool:
+    return bool(min(labels.sum(), (~labels).sum()) < FEWEST_TO_CORRECT)
+
+
 def fit_correction(
     features: Vector, labels: Flags, groups: NDArray[np.int64], prior: float, threshold: float
 ) -> LinearHead | None:
@@ -101,7 +105,7 @@ def fit_correction(
 
     There is none unless it clearly beats that score in cross-validation.
     """
-    if min(labels.sum(), (~labels).sum()) < FEWEST_TO_CORRECT:
+    if are_too_few(labels):
         return None
     odds = features[:, -1].astype(np.float64)
     centre = np.append(features[:, :-1].mean(0), 0).astype(np.float32)

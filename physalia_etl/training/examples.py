@@ -11,6 +11,8 @@ from physalia_etl.evidence import MediaClass, PlaceKind, Question, Verdict
 from physalia_etl.store.answers import Answers
 from physalia_etl.training.recipe import Filter, Scheme
 
+OFF_THE_COAST = PlaceKind.INLAND, PlaceKind.FOREIGN
+
 
 @dataclass(frozen=True, slots=True)
 class Example:
@@ -45,13 +47,19 @@ class Example:
         is_faulted = self.answers.verdict(Question.ANIMAL) == Verdict.NO
         return self.is_rejected_by_reviewer and not is_faulted
 
+    @property
+    def is_rejected_for_its_place(self) -> bool:
+        """Whether a table only rejected it, which its place explains whatever the picture shows."""
+        is_bare = not self.is_reviewed and not self.answers.to(Question.ANIMAL)
+        return is_bare and self.place in OFF_THE_COAST
+
     def is_sighting(self, scheme: Scheme = "adapted-not-in-coast") -> bool:
         """The label. The default scheme leaves the place out, as the classifier does."""
         if self.answers.verdict(Question.ANIMAL) != Verdict.YES or self.is_disowned:
             return False
         if scheme == "adapted-not-in-coast":
             return True
-        if self.place in (PlaceKind.INLAND, PlaceKind.FOREIGN):
+        if self.place in OFF_THE_COAST:
             return False
         if scheme == "adapted-lack-location":
             return True
@@ -63,10 +71,9 @@ class Example:
 
 def is_labelled(answers: Answers) -> bool:
     """Labels that disagree are no label."""
-    animal = answers.verdict(Question.ANIMAL)
-    if animal is None:
+    if answers.animal is None:
         return answers.verdict(Question.REJECT) == Verdict.YES
-    return animal != Verdict.UNSURE
+    return answers.animal != Verdict.UNSURE
 
 
 def filtered(examples: Sequence[Example], filters: Collection[Filter]) -> list[Example]:

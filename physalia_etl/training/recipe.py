@@ -4,7 +4,7 @@ import re
 import tomllib
 from importlib import resources
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, ValidationError, model_validator
 
@@ -25,13 +25,19 @@ class Fit(Record):
 
     head: HeadKind = "logistic"
     balance: Literal["weights", "undersample", "none"] = "weights"
-    inverse_penalty: float = Field(default=1, gt=0)
-    hidden: tuple[PositiveInt, ...] = ()
+    inverse_penalty: float = Field(default=1, gt=0, allow_inf_nan=False)
+    hidden: tuple[Annotated[int, Field(ge=1, le=8192)], ...] = Field(default=(), max_length=8)
     dropout: float = Field(default=0.1, ge=0, lt=1)
     epochs: int = Field(default=30, ge=1, le=1000)
     batch_size: PositiveInt = 16
     warm_up: float = Field(default=0.1, ge=0, lt=1)
     keep_best: Literal["loss", "precision"] = "loss"
+
+    @model_validator(mode="after")
+    def _has_a_head_for_its_layers(self) -> Self:
+        if self.hidden and self.head != "dense":
+            raise ValueError('hidden layers need head = "dense"')
+        return self
 
 
 class Part(Fit):

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -10,7 +10,7 @@ from typing import Self
 from scipy.cluster.hierarchy import DisjointSet
 
 from physalia_etl.errors import UserError
-from physalia_etl.store.bundles import TESTED_ON_FILE, TRAINED_ON_FILE, marks_in
+from physalia_etl.store.bundles import TESTED_ON_FILE, TIES_FILE, TRAINED_ON_FILE, marks_in
 from physalia_etl.training.examples import Example, look_alikes
 
 TEST_SHARE = 0.3
@@ -22,7 +22,11 @@ Group = list[Example]
 
 @dataclass(frozen=True)
 class History:
-    """The marks of the posts that bundles were fitted on, and of those that only tested them."""
+    """The marks of the posts that bundles were fitted on, and of those that only tested them.
+
+    `fitted` also holds those posts' ties. They outlast the table that the posts came from, and a
+    picture's hash holds in another data home too.
+    """
 
     fitted: frozenset[str] = frozenset()
     tested: frozenset[str] = frozenset()
@@ -33,11 +37,12 @@ class History:
         for folder in bundle_folders:
             held_out = marks_in(folder, TESTED_ON_FILE)
             fitted |= marks_in(folder, TRAINED_ON_FILE) - held_out
+            fitted |= marks_in(folder, TIES_FILE)
             tested |= held_out
         return cls(frozenset(fitted), frozenset(tested))
 
     def unseen(self, groups: Iterable[Group]) -> list[Group]:
-        """The groups of which no post was fitted on."""
+        """The groups of which no post, author or picture was fitted on."""
         return [group for group in groups if not _meets(group, self.fitted)]
 
 
@@ -126,8 +131,8 @@ def _without(groups: list[Group], others: list[Group]) -> list[Group]:
     return [group for group in groups if group[0].mark not in leaders]
 
 
-def _meets(group: Group, marks: Collection[str]) -> bool:
-    return any(example.mark in marks for example in group)
+def _meets(group: Group, marks: frozenset[str]) -> bool:
+    return any(example.mark in marks or example.ties & marks for example in group)
 
 
 def _shuffled(name: str) -> bytes:

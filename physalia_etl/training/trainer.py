@@ -165,10 +165,16 @@ class Trainer:
 
     def _correct(self, name: AddedHead, inputs: Vector, rows: list[Row], prior: float) -> None:
         threshold = self._manifest.thresholds.picture_yes if name == "picture_correction" else 0.5
-        groups = np.array([row.group for row in rows])
-        self._add(
-            name, estimators.fit_correction(inputs, labels_of(rows), groups, prior, threshold)
-        )
+        labels, groups = labels_of(rows), np.array([row.group for row in rows])
+        head = estimators.fit_correction(inputs, labels, groups, prior, threshold)
+        self._add(name, head)
+        if estimators.are_too_few(labels):
+            self.shop.say(
+                f"  Too few to correct the starter: {labels.sum():,} sightings and "
+                f"{(~labels).sum():,} others, and it takes {estimators.FEWEST_TO_CORRECT} of each."
+            )
+        elif not head:
+            self.shop.say("  No correction clearly beats the starter's score on them.")
 
     def _add(self, name: AddedHead, head: LinearHead | None) -> None:
         if head:

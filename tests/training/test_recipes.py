@@ -61,6 +61,9 @@ def test_an_own_recipe_changes_single_settings_of_a_shipped_one(tmp_path):
         ("[picture]\nfine_tune = true", "takes no settings"),
         ('[caption]\nencoder = "tfidf"\nfine_tune = true', "needs a network"),
         ('[caption]\nencoder = "mbert"\nhead = "naive-bayes"', "naive Bayes needs"),
+        ('[caption]\nencoder = "mbert"\nhidden = [64]', "hidden layers need"),
+        ('[fusion]\nhead = "dense"\nhidden = [1000000000]', "fusion.hidden.0"),
+        ("[fusion]\ninverse_penalty = inf", "finite"),
         ('based_on = "rocha"\n[caption]\npicture_in_words = true', "picture_in_words needs"),
     ],
 )

@@ -11,7 +11,7 @@ from physalia_etl.pipeline import training
 from physalia_etl.pipeline.collect import import_paths
 from physalia_etl.pipeline.labels import labelled_posts
 from physalia_etl.store import bundles
-from physalia_etl.training import recipe
+from physalia_etl.training import estimators, recipe
 from physalia_etl.training.splits import grouped
 from scripts.sample import UBATUBA, draw_picture, write_post
 from tests.driving import answer, outcomes, rows
@@ -220,6 +220,54 @@ def test_two_bundles_are_compared_on_posts_that_fitted_neither(cli, tiny_store, 
     assert old < new
     compared = training.evaluate(tiny_store, first, tables, against=second)
     assert {example.mark for example in compared.examples} == new
+
+
+def test_a_fitted_author_or_picture_is_no_test_post_in_another_table(cli, tiny_store, tmp_path):
+    def write(folder, number, author, picture):
+        write_post(folder, f"Post{number}", f"{number}", pictures=[picture], author=author)
+
+    early, late = tmp_path / "early", tmp_path / "late"
+    for number in range(30):
+        write(early, number, f"author{number}", tiny.picture(number, number % 2 == 0))
+    cli("train", tiny.write_labels(early / "labels.csv", range(30)), early)
+    held_out = bundles.marks_in(latest(tiny_store).folder, bundles.TESTED_ON_FILE)
+    post = next(e for e in labelled_posts(tiny_store, [early]) if e.mark not in held_out)
+    fitted = int(post.source_id[4:])
+    write(late, 40, f"author{fitted}", tiny.picture(40, True))
+    write(late, 41, "reposter", tiny.picture(fitted, fitted % 2 == 0))
+    write(late, 42, "stranger", tiny.picture(42, True))
+    tiny.write_labels(late / "labels.csv", range(40, 43))
+    found = training.evaluate(tiny_store, latest(tiny_store), [late])
+    assert [example.source_id for example in found.examples] == ["Post42"]
+
+
+def test_one_test_post_does_not_replace_the_test_at_training(cli, tiny_store, tables, tmp_path):
+    cli("train", *tables)
+    cli("models", "activate", "latest", "--yes")
+    tested = training.evaluate(tiny_store, latest(tiny_store), tables).examples
+    other = next(int(e.source_id[4:]) for e in tested if not e.is_sighting())
+    one = tiny.write_labels(tmp_path / "one.csv", [other])
+    with pytest.raises(UserError, match=r"worse than the active bundle.*one\.csv"):
+        cli("models", "activate", "starter", one, tables[1], "--yes")
+
+
+def test_few_labels_say_why_nothing_changes(cli, tables, monkeypatch):
+    monkeypatch.setattr(estimators, "FEWEST_TO_CORRECT", 50)
+    printed = " ".join(cli("train", *tables).split())
+    assert printed.count("and it takes 50 of each") == 2
+    assert "nothing to activate" in printed and "models activate" not in printed
+
+
+def test_a_rejection_that_is_disputed_or_due_to_the_place_is_no_label(tiny_store, tmp_path):
+    for name, tag in (("Disputed", UBATUBA), ("Coast", UBATUBA), ("Abroad", None)):
+        write_post(tmp_path, name, "caravela", tag=tag)
+    (tmp_path / "labels.csv").write_text(
+        "SHORTCODE;rotulo;COUNTRY2\nDisputed;REJEITADA;\nCoast;REJEITADA;\nAbroad;REJEITADA;Portugal"
+    )
+    (tmp_path / "more.csv").write_text("SHORTCODE;rotulo\nDisputed;ACEITA")
+    import_paths(tiny_store, [tmp_path])
+    for paths in ([tmp_path], []):
+        assert [e.source_id for e in labelled_posts(tiny_store, paths)] == ["Coast"]
 
 
 def test_the_page_stands_alone_and_keeps_captions_as_text(cli, tmp_path):

@@ -44,4 +44,4 @@ def train(
     store = open_store()
     evaluation = training.train(store, chosen, paths or (), err.print)
     print_evaluation(evaluation, training.write_page(store, evaluation))
-    print_next_step(evaluation)
+    print_next_step(evaluation, paths or ())
