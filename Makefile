@@ -12,7 +12,7 @@ demo: install
 
 install: .venv/installed
 	@test -n "$$PHYSALIA_DATABASE_URL" || $(INSTALL) postgres
-	@$(BIN)/python -m physalia_etl.classify.base_models
+	@$(BIN)/python -u -m physalia_etl.classify.base_models
 
 up: install
 	@$(BIN)/physalia-etl airflow

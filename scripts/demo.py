@@ -48,6 +48,7 @@ def run_sample(home: Path) -> None:
                     answers.give(connection, post_id, Answer(Question.ANIMAL, True), REVIEWER)
         finish(store)
         print(f"\nAn invented reviewer confirms the animal in {len(CONFIRMED)} of the posts.")
+        print("Those that lack a clear place or day stay in review.")
         show_occurrences(f"PHYSALIA_HOME={os.path.relpath(home)} ")
     finally:
         Cluster(home).stop()

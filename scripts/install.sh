@@ -44,6 +44,7 @@ packages() {
     fi
     if [ ! -e .venv/bin/torchrun ]; then
         echo "Downloading Python packages: about 0.7 GB, or 3.5 GB if torch comes with CUDA."
+        echo "This takes some minutes, and prints nothing meanwhile."
         if wants_cpu_torch; then
             $python -m pip install -q uv
             .venv/bin/uv pip install -q --python $python --torch-backend cpu \
@@ -51,7 +52,7 @@ packages() {
                 echo "The CPU build of torch is out of reach; taking the standard build."
         fi
     fi
-    $python -m pip install -q -c constraints.txt -e ".$1"
+    $python -m pip install -q --use-pep517 -c constraints.txt -e ".$1"
     $python -m compileall -q physalia_etl
 }
 
