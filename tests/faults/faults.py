@@ -7,6 +7,7 @@ import resource
 import shutil
 import signal
 import threading
+from unittest.mock import patch
 
 import psutil
 
@@ -152,9 +153,12 @@ def remove_a_model_file(night, dice):
     file = night.models / model.name / dice.choice(model.files)
     others = {key: value for key, value in night.features.items() if model.name not in key[0]}
     kept = file.rename(night.models / "removed")
-    ended = night.start(features=others).wait()
+    # The drawings decide their posts, so only without the cascade is a caption read.
+    cascade = {"PHYSALIA_MODELS__CASCADE": str(model != manifest.caption.encoder.base)}
+    with patch.dict(os.environ, cascade):
+        ended = night.start(features=others).wait()
     kept.rename(file)
-    assert re.search(rf"{model.name} is not in .* Put its ", ended.output, re.DOTALL), ended
+    assert re.search(f"{model.name} is not in .* Put its ", ended.output, re.DOTALL), ended
     assert bool(ended.status) == (model != manifest.second_look.encoder.base), ended
     _recover(night, dice)
 

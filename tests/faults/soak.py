@@ -1,4 +1,4 @@
-"""Run seeded faults: `python -m tests.faults.soak 200`, or `... 57 --first 56` to repeat one."""
+"""Run seeded faults: `python -m tests.faults.soak 200`, or `--seeds 56 57` to repeat some."""
 
 import argparse
 import importlib
@@ -45,8 +45,8 @@ def soak(night, seeds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("end", type=int)
-    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("count", type=int, nargs="?", default=len(BY_SEED))
+    parser.add_argument("--seeds", type=int, nargs="+")
     arguments = parser.parse_args()
     # The user's own database and settings must play no part.
     for name in [name for name in os.environ if name.startswith("PHYSALIA_")]:
@@ -57,7 +57,7 @@ def main():
         night = Night(Path(folder), server)
         try:
             night.run_clean()
-            return bool(soak(night, range(arguments.first, arguments.end)))
+            return bool(soak(night, arguments.seeds or range(arguments.count)))
         finally:
             night.cluster.stop()
 
