@@ -86,9 +86,9 @@ def _sequence(text: TextIO, buffer: str, is_array: bool) -> Iterator[tuple[str, 
 
 
 def _is_too_long(text: str) -> bool:
-    if len(text) <= MAX_RECORD_VALUES:
-        return False
-    return len(text) >= MAX_RECORD_CHARS or sum(map(text.count, ",[{")) > MAX_RECORD_VALUES
+    if len(text) >= MAX_RECORD_CHARS:
+        return True
+    return len(text) > MAX_RECORD_VALUES and sum(map(text.count, ",[{")) > MAX_RECORD_VALUES
 
 
 def _skip_gap(text: str, at: int) -> int:
