@@ -111,7 +111,7 @@ def _models(settings: Settings, store: Store | None) -> Result:
         return Level.FAILED, f"Missing: {names}. {step}"
     return Level.WARNING, (
         f"Not downloaded yet: {names}. The first run that needs them fetches them; to do it now, "
-        "run `python -m physalia_etl.classify.base_models`."
+        "run `python -P -m physalia_etl.classify.base_models`."
     )
 
 
