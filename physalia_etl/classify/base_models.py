@@ -26,7 +26,7 @@ class DamagedModelError(MissingModelError):
         copy = folder.parents[1] if folder.parent.name == "snapshots" else folder
         super().__init__(
             f"The copy of {model.name} in {copy} is damaged ({cause}). Delete that folder, then "
-            "run `python -m physalia_etl.classify.base_models`."
+            "run `python -P -m physalia_etl.classify.base_models`."
         )
 
 
@@ -81,7 +81,7 @@ def _download(model: Pretrained) -> Path:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise MissingModelError(
             f"Cannot download {model.name} ({cause}). Check the connection and the free disk "
-            "space, then run `python -m physalia_etl.classify.base_models`; or set "
+            "space, then run `python -P -m physalia_etl.classify.base_models`; or set "
             "PHYSALIA_MODELS__FOLDER to a folder with a copy."
         ) from error
     return Path(files[0]).parent

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 # Instagram allows 2,200. Only a caption's two ends reach the network anyway.
 MAX_CHARACTERS = 10_000
 
@@ -42,7 +44,7 @@ def prose(caption: str) -> str:
 
 
 def token_ids(
-    text: str, tokenizer: Tokenizer, max_tokens: int, second_segment: str = ""
+    text: str, tokenizer: "Tokenizer", max_tokens: int, second_segment: str = ""
 ) -> NDArray[np.int64]:
     """A long text keeps both ends, since what was seen is often told after a lesson."""
     ids = tokenizer.encode(text).ids

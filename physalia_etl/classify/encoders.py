@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from physalia_etl.classify import base_models, networks
 from physalia_etl.classify.captions import token_ids
@@ -14,6 +14,9 @@ from physalia_etl.classify.normalisations import normalise
 from physalia_etl.classify.spot import SPOT_METHOD
 from physalia_etl.classify.views import Views, pixel_values
 from physalia_etl.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 
 class CaptionEncoder:
@@ -27,7 +30,9 @@ class CaptionEncoder:
         return networks.load_network(self.spec, self._settings)
 
     @cached_property
-    def _tokenizer(self) -> Tokenizer:
+    def _tokenizer(self) -> "Tokenizer":
+        from tokenizers import Tokenizer
+
         folder = base_models.resolve(self.spec.base, self._settings)
         try:
             return Tokenizer.from_file(str(folder / "tokenizer.json"))

@@ -1,5 +1,6 @@
 """The command line. Commands parse, call and print."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -21,6 +22,8 @@ for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
 
 
 def main() -> None:
+    # Imports and the gazetteer make many lasting objects, which the default would keep sweeping.
+    gc.set_threshold(50_000)
     try:
         app(prog_name="physalia-etl")
     except UserError as error:

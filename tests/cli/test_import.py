@@ -62,6 +62,7 @@ def test_a_sheet_of_6204_rows_imports_with_its_labels_once(store, tmp_path):
     assert sorted(rows(store, labels)) == [
         ("animal", "false", 5_447),
         ("animal", "true", 606),
+        ("reject", "false", 606),
         ("reject", "true", 5_447),
     ]
     assert rows(store, "SELECT count(*) FROM post WHERE geotag IS NULL") == [(3_026,)]
