@@ -3,6 +3,7 @@
 # Before the product, which would otherwise change how PyTorch's threads wait.
 import torch  # isort: skip
 
+import os
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -39,5 +40,6 @@ def load_network(spec: networks.NetworkSpec, settings: ModelSettings) -> network
 
 
 if __name__ == "__main__":
+    os.environ["PHYSALIA_MODELS__RUNTIME"] = "torch"
     networks.load_network = load_network
     stages.main()

@@ -11,8 +11,8 @@ from benchmarks.population import populated_store
 from benchmarks.processes import measure
 from benchmarks.scale import as_if_run
 from physalia_etl.classify.bundle import Bundle
+from physalia_etl.classify.encoders import PictureEncoder
 from physalia_etl.classify.features import STORED_TYPE, caption_key
-from physalia_etl.classify.spot import SPOT_METHOD
 from physalia_etl.store import bundles
 from physalia_etl.store.database import Store
 from physalia_etl.store.features import StoredFeatures
@@ -32,7 +32,10 @@ def invent_features(store: Store, bundle: Bundle) -> None:
         cache.put(spec.name, features)
         if spec.kind != "bert":
             crops = features | dict.fromkeys(keys[::2], b"")
-            cache.put(f"{spec.name}-{SPOT_METHOD}", crops)
+            encoder = PictureEncoder(spec, store.settings.models)
+            for exact in (False, True) if spec.kind == "siglip" else (False,):
+                cache.put(encoder.name(exact=exact), features)
+                cache.put(encoder.name(of_spots=True, exact=exact), crops)
 
 
 def with_new_head(store: Store) -> Bundle:

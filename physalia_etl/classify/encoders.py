@@ -1,10 +1,11 @@
 """Encoders: from captions and pictures to features, through the cache and a lazy network."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from PIL.Image import Image
 
 from physalia_etl.classify import base_models, networks
 from physalia_etl.classify.captions import token_ids
@@ -66,15 +67,24 @@ class PictureEncoder:
     def _network(self) -> networks.Network:
         return networks.load_network(self.spec, self._settings)
 
-    def encode(self, pictures: Mapping[str, Views]) -> dict[str, Vector]:
-        """The features of whole pictures, by SHA-256."""
+    def _run(self, views: Iterable[Image], exact: bool) -> Iterator[Vector]:
+        network = networks.in_fp32(self._network) if exact else self._network
+        return network(pixel_values(view, self.spec) for view in views)
+
+    def name(self, *, of_spots: bool = False, exact: bool = False) -> str:
+        """What the cache files these features under."""
+        name = f"{self.spec.name}-{SPOT_METHOD}" if of_spots else self.spec.name
+        return f"{name}-fp32" if exact else name
+
+    def encode(self, pictures: Mapping[str, Views], exact: bool = False) -> dict[str, Vector]:
+        """The features of whole pictures, by SHA-256. `exact` ones are computed in fp32."""
 
         def compute(missing: list[str]) -> Iterable[Vector]:
-            return self._network(pixel_values(pictures[key].whole, self.spec) for key in missing)
+            return self._run((pictures[key].whole for key in missing), exact)
 
-        return fetch_or_compute(self._cache, self.spec.name, pictures, compute)
+        return fetch_or_compute(self._cache, self.name(exact=exact), pictures, compute)
 
-    def encode_spots(self, pictures: Mapping[str, Views]) -> dict[str, Vector]:
+    def encode_spots(self, pictures: Mapping[str, Views], exact: bool = False) -> dict[str, Vector]:
         """The features of each picture's spot, for those that have one."""
 
         def compute(missing: list[str]) -> Iterable[Vector]:
@@ -82,8 +92,9 @@ class PictureEncoder:
             spots = (spot for key in missing if (spot := pictures[key].spot))
             found = []
             if any(pictures[key].spot for key in missing):
-                found = list(self._network(pixel_values(spot, self.spec) for spot in spots))
+                found = list(self._run(spots, exact))
             return [found.pop(0) if pictures[k].spot else np.empty(0, np.float32) for k in missing]
 
-        stored = fetch_or_compute(self._cache, f"{self.spec.name}-{SPOT_METHOD}", pictures, compute)
+        name = self.name(of_spots=True, exact=exact)
+        stored = fetch_or_compute(self._cache, name, pictures, compute)
         return {key: features for key, features in stored.items() if features.size}

@@ -1,9 +1,11 @@
 """The networks in OpenVINO, in int8 or bf16 where the processor has it and it agrees with fp32."""
 
 import logging
+import mmap
 import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from physalia_etl.classify import processor
 from physalia_etl.classify.agreement import Agreement
 from physalia_etl.classify.features import Vector
 from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec
+from physalia_etl.classify.offline_openvino import ov
 from physalia_etl.classify.prepared import INT8_FILE, NETWORK_FILE, ConversionError
 
 log = logging.getLogger(__name__)
@@ -37,7 +40,13 @@ class Streams:
             "INFERENCE_NUM_THREADS": streams,
             "ENABLE_CPU_PINNING": False,
         }
-        self._model = processor.core().compile_model(file, "CPU", options)
+        with file.with_suffix(".bin").open("rb") as stream:
+            self._mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
+        # The model reads these bytes in place, so they must last as long as it does.
+        self._weights = ov.Tensor(np.frombuffer(self._mapped, np.uint8), shared_memory=True)
+        model = processor.core().read_model(file.read_bytes(), self._weights)
+        self._model = processor.core().compile_model(model, "CPU", options)
+        self._release_pages()
         # More than can run, so that no core waits for the next input or for a long caption.
         self._width = 3 * streams
 
@@ -56,6 +65,11 @@ class Streams:
         finally:
             for request in running:
                 request.wait()
+            self._release_pages()
+
+    def _release_pages(self) -> None:
+        """OpenVINO works from its own copy of most weights. The rest are read again if needed."""
+        self._mapped.madvise(mmap.MADV_DONTNEED)
 
 
 def _features(request: Any) -> Vector:
@@ -71,13 +85,10 @@ class FastNetwork:
 
     def __init__(self, spec: CaptionEncoderSpec | PictureEncoderSpec, folder: Path) -> None:
         self._spec, self._folder = spec, folder
-        try:
+        with self._dropped_if_damaged():
             self._choose()
             if self._is_on_trial:
                 _ = self._exact
-        except RuntimeError as error:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise ConversionError(f"{folder} was damaged, and will be made again") from error
 
     def _choose(self, after: str | None = None) -> None:
         floats = "bf16" if processor.has_bf16() else "f32"
@@ -110,6 +121,18 @@ class FastNetwork:
                 return
             yield self._checked(values)
         yield from self._chosen(remaining)
+
+    def in_fp32(self, inputs: Iterable[Input]) -> Iterator[Vector]:
+        with self._dropped_if_damaged():
+            return self._exact(inputs)
+
+    @contextmanager
+    def _dropped_if_damaged(self) -> Iterator[None]:
+        try:
+            yield
+        except (RuntimeError, OSError, ValueError) as error:
+            shutil.rmtree(self._folder, ignore_errors=True)
+            raise ConversionError(f"{self._folder} was damaged, and will be made again") from error
 
     def _checked(self, values: Input) -> Vector:
         (features,), (exact,) = self._chosen([values]), self._exact([values])

@@ -47,6 +47,11 @@ def load_network(spec: NetworkSpec, settings: ModelSettings) -> Network:
         return network
 
 
+def in_fp32(network: Network) -> Network:
+    """The same network with no rounding. One in PyTorch has none to begin with."""
+    return getattr(network, "in_fp32", network)
+
+
 def prepare_network(spec: NetworkSpec, settings: ModelSettings) -> None:
     """Convert a network that is on this machine now, so that no run has to wait for it."""
     folder = base_models.find(spec.base, settings)

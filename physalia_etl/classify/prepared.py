@@ -15,6 +15,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec
+from physalia_etl.errors import OutageError
 from physalia_etl.settings import ModelSettings
 
 log = logging.getLogger(__name__)
@@ -30,7 +31,7 @@ UNUSED_DAYS = 30
 _PREPROCESSING = {"normalisation", "max_tokens", "mean", "std"}
 
 
-class ConversionError(Exception):
+class ConversionError(OutageError):
     """The network cannot be had in OpenVINO's format."""
 
 

@@ -14,6 +14,10 @@ from physalia_etl.classify.views import Views
 from physalia_etl.evidence import MediaClass
 from physalia_etl.settings import ModelSettings
 
+# Here rounding could make a `yes`, so the look is taken again in fp32. The range does not follow a
+# bundle's thresholds, or training would have to run the network again.
+CLOSE_CALL = (0.48, 0.76)
+
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
@@ -49,30 +53,39 @@ class SecondLooker:
         self._subject = LinearHead.of(bundle, "second_look", plan.head)
         self._medium = LinearHead.of(bundle, "medium", plan.medium)
         self._is_missing = False
+        self._is_rounded = settings.runtime == "openvino"
 
     def at(self, pictures: Mapping[str, Views]) -> dict[str, Comparison]:
         """Nothing, if the network is needed and cannot be had."""
-        return self._compare(self._encoder.encode, pictures)
+        return self._compare(self._encoder.encode, self._read, pictures)
 
     def at_spots(self, pictures: Mapping[str, Views]) -> dict[str, Comparison]:
-        def doubted(subject: Reading) -> Reading:
-            odds = log_odds(subject.score) - self.plan.spot_penalty
-            return replace(subject, score=probability(odds))
+        return self._compare(self._encoder.encode_spots, self._read_spot, pictures)
 
-        spots = self._compare(self._encoder.encode_spots, pictures)
-        return {key: Comparison(doubted(spot.subject), spot.medium) for key, spot in spots.items()}
+    def _read(self, features: Vector) -> Comparison:
+        return Comparison(self._subject.read(features), self._medium.read(features))
+
+    def _read_spot(self, features: Vector) -> Comparison:
+        spot = self._read(features)
+        odds = log_odds(spot.subject.score) - self.plan.spot_penalty
+        return Comparison(replace(spot.subject, score=probability(odds)), spot.medium)
 
     def _compare(
         self,
-        encode: Callable[[Mapping[str, Views]], dict[str, Vector]],
+        encode: Callable[[Mapping[str, Views], bool], dict[str, Vector]],
+        read: Callable[[Vector], Comparison],
         pictures: Mapping[str, Views],
     ) -> dict[str, Comparison]:
+        if self._is_missing:
+            return {}
         try:
-            features = {} if self._is_missing else encode(pictures)
+            found = {key: read(features) for key, features in encode(pictures, False).items()}
+            if self._is_rounded:
+                low, high = CLOSE_CALL
+                close = {key: pictures[key] for key in found if low <= found[key].score <= high}
+                found |= {key: read(features) for key, features in encode(close, True).items()}
         except MissingModelError as error:
             warn_of_no_second_look(error)
-            self._is_missing, features = True, {}
-        return {
-            key: Comparison(self._subject.read(vector), self._medium.read(vector))
-            for key, vector in features.items()
-        }
+            self._is_missing = True
+            return {}
+        return found

@@ -14,8 +14,10 @@ from physalia_etl.classify import agreement, base_models, networks, prepared, pr
 from physalia_etl.classify.agreement import CHECKED_INPUTS, Agreement, difference
 from physalia_etl.classify.bundle import Bundle
 from physalia_etl.classify.fast_networks import FastNetwork
+from physalia_etl.classify.features import MemoryCache
 from physalia_etl.classify.manifest import Tuned
 from physalia_etl.classify.scorer import Scorer, Subject
+from physalia_etl.classify.second_look import CLOSE_CALL
 from physalia_etl.classify.views import Views, pixel_values
 from physalia_etl.evidence import Verdict
 from physalia_etl.settings import ModelSettings
@@ -236,6 +238,17 @@ def test_real_verdicts_equal_torchs_and_the_cascade_changes_none(test_data):
     assert {Verdict.YES, Verdict.NO} <= {score.verdict for score in fast}
     assert None in {score.caption_score for score in fast}
     assert None not in {score.caption_score for score in plain}
+
+
+def test_a_close_call_is_taken_again_in_fp32_and_kept(test_data, tmp_path):
+    key, file = pair(test_data / "photos/physalia/0220cd88fdb8.jpg")
+    cache = MemoryCache()
+    (fast,) = Scorer(STARTER, ModelSettings(), cache).score_pictures([(key, file)]).values()
+    exact = Scorer(STARTER, ModelSettings(runtime="torch")).score_file(file)
+    assert CLOSE_CALL[0] < exact.probability < CLOSE_CALL[1]
+    assert fast.probability == pytest.approx(exact.probability, abs=0.005)
+    bare = Scorer(STARTER, ModelSettings(folder=tmp_path), cache)
+    assert bare.score_pictures([(key, tmp_path / "gone.jpg")]) == {key: fast}
 
 
 def test_an_albums_other_pictures_are_not_opened_after_a_sure_one(test_data, tmp_path):
