@@ -69,8 +69,13 @@ def test_a_sheet_of_6204_rows_imports_with_its_labels_once(store, tmp_path):
 
     before = snapshot(store)
     assert counts(import_paths(store, [sheet])) == (0, 6_204, 0)
-    assert counts(import_paths(store, [save_xlsx(tmp_path / "x.xlsx", a=table[:99])])) == (0, 98, 0)
     assert snapshot(store) == before
+
+    # Each file keeps its own labels, so that correcting one leaves the other's.
+    assert counts(import_paths(store, [save_xlsx(tmp_path / "x.xlsx", a=table[:99])])) == (0, 98, 0)
+    after = snapshot(store)
+    assert len(after.pop("answer")) == len(before.pop("answer")) + 2 * 98
+    assert after == before
 
 
 def test_a_dry_run_names_each_bad_cell_and_stores_nothing(store, tmp_path):
