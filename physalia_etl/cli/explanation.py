@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection
 
-from physalia_etl.evidence import DateRange, Geotag, Place
+from physalia_etl.evidence import Answer, DateRange, Geotag, Place, Question
 from physalia_etl.store import bundles, cases, posts, summary
 from physalia_etl.store.cases import Case, StoredScore
 from physalia_etl.store.database import Store
@@ -38,9 +38,21 @@ def explanation(store: Store, connection: Connection, post_id: int) -> Iterator[
         "Waiting for": "\n".join(notes.queued),
     }
     yield from ((name, value) for name, value in rows.items() if value)
-    for answer in summary.answers_on(connection, post_id):
-        said = ", ".join(f"{key} {value}" for key, value in answer.value.items())
-        yield "Answer", f"{said}\nby {answer.reviewer}, {answer.answered_at:%Y-%m-%d}"
+    for given in summary.answers_on(connection, post_id):
+        said = f"{given.value.question}: {_answer(connection, given.value)}"
+        yield "Answer", f"{said}\nby {given.reviewer}, {given.answered_at:%Y-%m-%d}"
+
+
+def _answer(connection: Connection, answer: Answer) -> str:
+    if answer.place:
+        return _place(answer.place)
+    if answer.named_place:
+        return _tag(answer.named_place)
+    if answer.question == Question.DATE:
+        return _dates(answer.dates)
+    originals = cases.read(connection, [answer.original_id]) if answer.original_id else []
+    details = (answer.media_class, *(f"of {case.source_id}" for case in originals))
+    return ", ".join(filter(None, ("yes" if answer.is_yes else "no", *details)))
 
 
 def _tag(tag: Geotag) -> str:

@@ -7,7 +7,6 @@ from datetime import date, datetime
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from physalia_etl.evidence import Answer, Place, PlaceKind, Question, Verdict
@@ -19,7 +18,6 @@ from physalia_etl.store.cases import Case
 from physalia_etl.store.database import Store
 from physalia_etl.store.summary import GivenAnswer, PostNotes
 
-_ANSWER = TypeAdapter(Answer)
 _SOURCE_PAGES = {
     "instagram": "https://www.instagram.com/p/{}/",
     "inaturalist": "https://www.inaturalist.org/observations/{}",
@@ -58,7 +56,7 @@ class Card:
     @property
     def answers(self) -> list[tuple[Answer, GivenAnswer]]:
         """Without an imported label that merely does not reject the post."""
-        pairs = [(_ANSWER.validate_python(given.value), given) for given in self.given]
+        pairs = [(given.value, given) for given in self.given]
         if Question.REJECT in self.case.answers.reviewed:
             return pairs
         return [pair for pair in pairs if pair[0] != Answer(Question.REJECT, is_yes=False)]

@@ -44,6 +44,11 @@ class Answers:
         return self.verdict(Question.ANIMAL)
 
 
+def parse(value: object) -> Answer:
+    """The answer that a row's `value` holds."""
+    return _ANSWER.validate_python(value)
+
+
 def read(connection: Connection, post_ids: Collection[int]) -> dict[int, Answers]:
     query = """
         SELECT post_id, value, is_imported FROM standing_answer
@@ -51,7 +56,7 @@ def read(connection: Connection, post_ids: Collection[int]) -> dict[int, Answers
     reviewed: dict[int, frozenset[Question]] = defaultdict(frozenset)
     found: dict[int, dict[Question, list[Answer]]] = defaultdict(dict)
     for post_id, value, is_imported in connection.execute(text(query), {"ids": list(post_ids)}):
-        answer = _ANSWER.validate_python(value)
+        answer = parse(value)
         found[post_id].setdefault(answer.question, []).append(answer)
         if not is_imported:
             reviewed[post_id] |= {answer.question}
@@ -105,8 +110,7 @@ def drop_corrected_labels(connection: Connection, given: LabelsByFile) -> None:
     stale = {
         answer_id: post_id
         for answer_id, post_id, file_hash, value in connection.execute(text(query), values)
-        if (labels := now.get((post_id, file_hash))) is not None
-        and _ANSWER.validate_python(value) not in labels
+        if (labels := now.get((post_id, file_hash))) is not None and parse(value) not in labels
     }
     connection.execute(text("DELETE FROM answer WHERE id = ANY(:ids)"), {"ids": list(stale)})
     queue.enqueue(connection, Stage.ENRICH, set(stale.values()))

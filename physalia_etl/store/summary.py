@@ -6,6 +6,9 @@ from datetime import datetime
 
 from sqlalchemy import Connection, text
 
+from physalia_etl.evidence import Answer
+from physalia_etl.store import answers
+
 
 @dataclass(frozen=True, slots=True)
 class Failure:
@@ -32,7 +35,7 @@ class PostNotes:
 class GivenAnswer:
     reviewer: str
     answered_at: datetime
-    value: dict[str, object]
+    value: Answer
 
 
 def outcome_counts(
@@ -72,6 +75,7 @@ def notes_on(connection: Connection, post_id: int) -> PostNotes:
 
 def answers_on(connection: Connection, post_id: int) -> list[GivenAnswer]:
     query = """
-        SELECT reviewer, answered_at, jsonb_strip_nulls(value) FROM standing_answer
+        SELECT reviewer, answered_at, value FROM standing_answer
         WHERE post_id = :id ORDER BY id"""
-    return [GivenAnswer(*row) for row in connection.execute(text(query), {"id": post_id})]
+    rows = connection.execute(text(query), {"id": post_id})
+    return [GivenAnswer(row.reviewer, row.answered_at, answers.parse(row.value)) for row in rows]

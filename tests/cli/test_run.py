@@ -5,13 +5,16 @@ import os
 import shutil
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 
+from physalia_etl.evidence import Answer, DateRange, Place, PlaceKind, Question
 from physalia_etl.pipeline.collect import import_paths
 from physalia_etl.pipeline.process import process
+from physalia_etl.store import posts
 from physalia_etl.store.cluster import Cluster
 from scripts.sample import CASCAIS, UBATUBA, write_post
-from tests.driving import command, outcomes, rows, snapshot
+from tests.driving import answer, command, outcomes, rows, snapshot
 
 PROJECT = Path(__file__).parents[2]
 MODEL_LIBRARIES = {"torch", "transformers", "openvino", "tokenizers"}
@@ -71,6 +74,26 @@ def test_a_run_goes_on_past_a_bad_record_and_explains_each_post(store, tmp_path)
     assert command("explain", "https://www.instagram.com/p/-Abroad/?igsh=x").stdout == explained
     assert "No post has" in command("explain", "Missing", status=1).stderr
     assert "1 unreadable" in command("status").stdout
+
+
+def test_explain_gives_each_answer_in_words(store, tmp_path):
+    for shortcode in ("Copy", "First"):
+        write_post(tmp_path / shortcode, shortcode, "Olha ela", tag=CASCAIS)
+    import_paths(store, [tmp_path / "Copy", tmp_path / "First"])
+    with store.engine.connect() as connection:
+        (first,) = posts.find(connection, "First")
+    march = DateRange(date(2021, 3, 1), date(2021, 3, 31))
+    said = {
+        "animal: no": Answer(Question.ANIMAL, is_yes=False),
+        "place: FOREIGNER (foreign)": Answer(Question.PLACE, place=Place(PlaceKind.FOREIGN)),
+        "date: 2021-03-01 to 2021-03-31": Answer(Question.DATE, dates=march),
+        "duplicate: yes, of First": Answer(Question.DUPLICATE, is_yes=True, original_id=first),
+    }
+    for given in said.values():
+        answer(store, "Copy", given)
+    lines = command("explain", "Copy").stdout.splitlines()
+    shown = [line.removeprefix("Answer").strip() for line in lines if line.startswith("Answer")]
+    assert shown == list(said)
 
 
 def test_a_run_fails_when_nothing_could_be_read(store, tmp_path):
