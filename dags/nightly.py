@@ -78,7 +78,7 @@ def inbox() -> None:
     tally = import_inbox(store(), log_progress)
     log.info("Posts read: %d, new: %d.", tally.read, tally.new)
     for fault in (tally.refused + tally.bad_pictures)[:FAULTS_LOGGED]:
-        log.warning("Set aside: %a: %s", fault.where, fault.cause)
+        log.warning("Unreadable: %a: %s", fault.where, fault.cause)
 
 
 @task

@@ -144,6 +144,11 @@ class Settings(BaseSettings):
     def inbox(self) -> Path:
         return self.home / "inbox"
 
+    @property
+    def evaluation_page(self) -> Path:
+        """It shows the captions and pictures of mistakes, and `evaluate` makes it anew."""
+        return self.home / "evaluation.html"
+
 
 def _read_config(file: Path) -> dict[str, object]:
     try:

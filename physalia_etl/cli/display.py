@@ -37,7 +37,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def print_faults(faults: Sequence[Unreadable], most: int | None = None) -> None:
     for fault in faults[:most]:
-        err.print(plain(storable(f"Set aside: {fault.where}: {fault.cause}")))
+        err.print(plain(storable(f"Unreadable: {fault.where}: {fault.cause}")))
     if most and len(faults) > most:
         err.print(f"... and {len(faults) - most:,} more; `run --dry-run PATH` lists them all.")
 

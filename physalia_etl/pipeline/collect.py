@@ -67,14 +67,14 @@ def import_paths(
     progress: Progress = no_progress,
     only: Collection[Path] | None = None,
 ) -> Tally:
-    """Import files and folders. What cannot be read is set aside, and the rest goes on."""
+    """Import files and folders. What cannot be read is refused, and the rest goes on."""
     tally = Tally()
     for batch, refused in _batches(paths, columns, store.settings.batch_size, only):
         tally.add(save_posts(store, batch, keep_links=store.settings.fetch))
         tally.refused += refused
         progress("collect", len(batch) + len(refused))
     with store.engine.begin() as connection:
-        unreadable.set_aside(connection, tally.refused + tally.bad_pictures)
+        unreadable.note(connection, tally.refused + tally.bad_pictures)
         answers.drop_corrected_labels(connection, tally.labels)
     return tally
 

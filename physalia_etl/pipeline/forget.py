@@ -19,8 +19,6 @@ from physalia_etl.store.database import Store
 from physalia_etl.store.erasure import Target
 from physalia_etl.store.hashing import Hasher
 
-# It shows the captions and pictures of mistakes, and `evaluate` makes it anew.
-_EVALUATION_PAGE = "evaluation.html"
 # A sheet's row without a link does not say where it was posted.
 _AUTHOR_SOURCES = {"instagram": ("instagram", "sheet"), "inaturalist": ("inaturalist",)}
 _ALL_SOURCES = ("instagram", "inaturalist", "sheet")
@@ -94,7 +92,7 @@ def forget(store: Store, request: Request) -> Erasure:
 
 
 def _evaluation_page(settings: Settings, targets: Sequence[Target]) -> Path | None:
-    page = settings.home / _EVALUATION_PAGE
+    page = settings.evaluation_page
     return page if targets and page.exists() else None
 
 

@@ -23,7 +23,6 @@ from physalia_etl.training.metrics import Counts
 from physalia_etl.training.recipe import Recipe
 from physalia_etl.training.splits import Group, History, Split, grouped, posts_of, split
 
-PAGE_FILE = "evaluation.html"
 RECIPE_FILE = "recipe.json"
 
 
@@ -67,7 +66,7 @@ def write_page(store: Store, evaluation: Evaluation, file: Path | None = None) -
             "fitted on. If it was trained on tables, give them and their picture folders here too. "
             "Otherwise answer more posts with `physalia-etl serve`."
         )
-    file = file or store.settings.home / PAGE_FILE
+    file = file or store.settings.evaluation_page
     try:
         file.write_text(render(evaluation), "utf-8", errors="replace")
     except OSError as error:

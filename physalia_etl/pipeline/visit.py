@@ -75,12 +75,12 @@ class Visit:
         self.requests += 1
 
     def keep(self, records: Sequence[Post | Unreadable]) -> Tally:
-        """Store one reply's posts, and set aside what cannot be read."""
+        """Store one reply's posts, and note what cannot be read."""
         posts = [record for record in records if isinstance(record, Post)]
         tally = save_posts(self.store, posts, keep_links=True) if posts else Tally()
         tally.refused += [record for record in records if isinstance(record, Unreadable)]
         with self.store.engine.begin() as connection:
-            unreadable.set_aside(connection, tally.refused)
+            unreadable.note(connection, tally.refused)
             effort.count(connection, self.key, seen=len(records), new=tally.new)
         self.tally.add(tally)
         return tally

@@ -1,11 +1,11 @@
 """An export's filters and path, as people type them."""
 
-import calendar
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
+from physalia_etl.enrich.date_calendar import whole_month, whole_year
 from physalia_etl.errors import UserError
 from physalia_etl.places.states import STATES
 from physalia_etl.store.occurrences import Selection, Verification
@@ -58,8 +58,9 @@ def target(format: str, typed: str) -> Path:
 def _period(typed: str, option: str) -> tuple[date, date]:
     """The first and the last day of a year, a month or a day."""
     if found := _YEAR_OR_MONTH.fullmatch(typed.strip()):
-        year, first, last = int(found[1]), int(found[2] or 1), int(found[2] or 12)
-        return date(year, first, 1), date(year, last, calendar.monthrange(year, last)[1])
+        year = int(found[1])
+        days = whole_month(year, int(found[2])) if found[2] else whole_year(year)
+        return days.start, days.end
     try:
         # A spreadsheet's serial numbers are not days that anyone types.
         if typed.strip().isdigit() and len(typed.strip()) != len("20240131"):

@@ -4,8 +4,9 @@ import contextlib
 import re
 from datetime import UTC, date, datetime
 
+from physalia_etl.enrich.date_calendar import whole_month, whole_year
 from physalia_etl.evidence import DateRange
-from physalia_etl.review.words import RefusalError, whole_month
+from physalia_etl.review.words import RefusalError
 
 FIRST_YEAR = 1900
 
@@ -33,9 +34,9 @@ def _period(typed: str) -> DateRange:
     if day := read_day(typed):
         return DateRange(day, day)
     if day := _parsed(typed, _MONTHS):
-        return whole_month(day)
+        return whole_month(day.year, day.month)
     if day := _parsed(typed, ("%Y",)):
-        return DateRange(day, day.replace(month=12, day=31))
+        return whole_year(day.year)
     raise RefusalError("date_form")
 
 

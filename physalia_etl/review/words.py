@@ -1,6 +1,5 @@
 """The page's Portuguese and English: its phrases, numbers and dates."""
 
-import calendar
 import tomllib
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -10,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from babel import dates, numbers
 
+from physalia_etl.enrich.date_calendar import whole_month
 from physalia_etl.errors import UserError
 from physalia_etl.evidence import DateRange
 from physalia_etl.review.notes import in_portuguese
@@ -65,15 +65,11 @@ class Words:
     def days(self, days: DateRange) -> str:
         if days.start == days.end:
             return self.day(days.start)
-        if days == whole_month(days.start):
+        month = whole_month(days.start.year, days.start.month)
+        if days == month:
             return self.month(days.start)
-        first = "d" if whole_month(days.start) == whole_month(days.end) else "long"
+        first = "d" if days.end <= month.end else "long"
         return self("date.interval", start=self.day(days.start, first), end=self.day(days.end))
-
-
-def whole_month(day: date) -> DateRange:
-    last = calendar.monthrange(day.year, day.month)[1]
-    return DateRange(day.replace(day=1), day.replace(day=last))
 
 
 class RefusalError(UserError):

@@ -1,4 +1,4 @@
-"""Records that were set aside because they could not be read."""
+"""Records that were refused because they could not be read."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ def storable(words: str) -> str:
     return words.encode(errors="backslashreplace").decode().replace("\0", "\\0")[:2000]
 
 
-def set_aside(connection: Connection, records: Sequence[Unreadable]) -> None:
+def note(connection: Connection, records: Sequence[Unreadable]) -> None:
     causes = {(storable(record.file), record.position): record.cause for record in records}
     rows = [
         {"file": file, "position": position, "cause": storable(cause)}

@@ -14,7 +14,6 @@ from physalia_etl.pipeline.collect import import_paths, save_posts
 from physalia_etl.pipeline.enrich import enrich
 from physalia_etl.pipeline.filter import filter_posts
 from physalia_etl.pipeline.forget import Request, forget, preview
-from physalia_etl.pipeline.training import PAGE_FILE
 from physalia_etl.pipeline.versions import catch_up
 from physalia_etl.pipeline.worker import drain
 from physalia_etl.post import Content, Post
@@ -200,12 +199,12 @@ def test_what_still_holds_traces_is_named(store, home):
     assert traces.mentions == ["Friend"]
     killed_backup = home / "backups" / ".physalia-draft-x"
     killed_backup.mkdir()
-    (home / PAGE_FILE).write_text(CAPTION)
+    (home / "evaluation.html").write_text(CAPTION)
     assert forget(store, Request(authors=["nobody"])).page is None
-    assert preview(store, asked).page == home / PAGE_FILE
+    assert preview(store, asked).page == home / "evaluation.html"
     assert forget(store, asked).traces == traces
     assert not killed_backup.exists()
-    assert not (home / PAGE_FILE).exists()
+    assert not (home / "evaluation.html").exists()
 
 
 def test_the_next_run_removes_the_files_that_a_failure_left(store, tmp_path, monkeypatch):

@@ -29,7 +29,7 @@ def status() -> None:
         if blind := len(results.lacking_second_look(connection)):
             out.print(f"\n{blind:,} posts will be scored again when the second-look model arrives.")
         if failures := summary.failures(connection, FAULTS_SHOWN):
-            out.print("\nPosts set aside; each run tries them once more:")
+            out.print("\nPosts set aside; each run retries those that did not kill a run:")
             for failure in failures:
                 out.print(plain(f"  {failure.source_id}, in {failure.stage}: {failure.error}"))
         total, faults = unreadable.latest(connection, FAULTS_SHOWN)
