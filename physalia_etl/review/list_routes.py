@@ -8,10 +8,10 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import PlainTextResponse, RedirectResponse
 from sqlalchemy import Connection
 
+from physalia_etl.estimate import Estimate
 from physalia_etl.outcome import Outcome
 from physalia_etl.review import estimates
 from physalia_etl.review.cards import read_cards
-from physalia_etl.review.estimates import Estimate
 from physalia_etl.review.post_routes import card_values, named_post
 from physalia_etl.review.said import Line, PostId
 from physalia_etl.review.turns import Turns

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import binomtest
+
+from physalia_etl.estimate import Estimate, wilson
 
 TARGET_PRECISION = 0.97
 RESAMPLES = 500
@@ -46,16 +47,6 @@ class Counts:
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.value:.2f} ({self.low:.2f}–{self.high:.2f})"
-
-
-@dataclass(frozen=True, slots=True)
 class Measures:
     """A measure is None where it has nothing to count."""
 
@@ -84,18 +75,13 @@ def measure(labels: Flags, scores: Numbers, said_yes: Flags, groups: NDArray[np.
     f1 = 2 * (weights @ (labels & said_yes)) / (weights @ labels + weights @ said_yes)
     average = _average_precision(labels, scores, weights)
     # Resampling a sample without a mistake finds none. F1 is also 2J / (1 + J) of this share J.
-    overlap = _wilson(counts.found, counts.false + counts.missed)
+    overlap = wilson(counts.found, counts.found + counts.false + counts.missed)
     bounds = [2 * share / (1 + share) for share in overlap]
     return Measures(precision, recall, _spread(f1, *bounds), _spread(average))
 
 
 def _share(hits: int, others: int) -> Estimate | None:
-    return Estimate(hits / (hits + others), *_wilson(hits, others)) if hits + others else None
-
-
-def _wilson(hits: int, others: int) -> tuple[float, float]:
-    low, high = binomtest(hits, hits + others).proportion_ci(method="wilson")
-    return float(low), float(high)
+    return Estimate(hits / (hits + others), *wilson(hits, hits + others)) if hits + others else None
 
 
 def _spread(values: Numbers, *bounds: float) -> Estimate:
