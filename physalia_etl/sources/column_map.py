@@ -15,6 +15,7 @@ from physalia_etl.sources.fields import MAX_NAME_CHARS, MAX_PICTURES
 from physalia_etl.tabular.cells import Cell, CellError, parse_text
 from physalia_etl.tabular.grids import TableError
 from physalia_etl.tabular.table import Row, Table
+from physalia_etl.zone import BRASILIA
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class ColumnMap(BaseModel):
     name: str
     columns: dict[Field, _Names]
     recognised_by: list[list[str]] = []
-    timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
+    timezone: ZoneInfo = BRASILIA
     day_first: bool | Literal["unknown"] = True
     place_is_geocoded: bool = False
     needs_id: bool = False
