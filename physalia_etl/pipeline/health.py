@@ -35,13 +35,12 @@ class SourceHealth:
     """`problems` are sentences for the user, and there are none while all is well.
 
     `lack` says how to set up a source that is not. `last_good_night` is the last with a complete
-    pass of any tag, and `silent_nights` counts the latest nights of collection with no new post.
+    pass of any tag.
     """
 
     source: str
     lack: str | None
     last_good_night: date | None
-    silent_nights: int
     cooldown_until: datetime | None
     needs_login: bool
     problems: tuple[str, ...]
@@ -84,7 +83,6 @@ def _health(
         source,
         lack,
         max((row.night for row in listings if row.is_complete), default=None),
-        silent,
         block.cooldown_until,
         needs_login=bool(block.login_problem),
         problems=tuple(problems),

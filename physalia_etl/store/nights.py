@@ -43,8 +43,7 @@ def record(connection: Connection) -> None:
     """Note how things stand today. Checking again on the same day replaces the note."""
     statement = """
         INSERT INTO night
-        SELECT (now() AT TIME ZONE 'America/Sao_Paulo')::date,
-            (SELECT count(DISTINCT post_id) FROM work),
+        SELECT tonight(), (SELECT count(DISTINCT post_id) FROM work),
             count(*) FILTER (WHERE outcome = 'review'), count(*) FILTER (WHERE outcome = 'accepted')
         FROM decision
         ON CONFLICT (day) DO UPDATE SET (waiting, to_review, accepted)

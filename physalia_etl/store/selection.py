@@ -10,13 +10,14 @@ from sqlalchemy import Connection, text
 
 from physalia_etl.errors import UserError
 from physalia_etl.store import posts
+from physalia_etl.zone import BRASILIA
 
-_IN_RANGE = """
+_IN_RANGE = f"""
     SELECT id, CASE WHEN :wants_caption THEN caption END
     FROM post LEFT JOIN enrichment ON post_id = id,
         daterange(CAST(:since AS date), CAST(:until AS date), '[]') AS days
     WHERE lower_inf(days) AND upper_inf(days)
-        OR days @> (posted_at AT TIME ZONE 'America/Sao_Paulo')::date
+        OR days @> (posted_at AT TIME ZONE '{BRASILIA.key}')::date
         OR event_date IS NOT NULL AND days && daterange(event_date, event_date_end, '[]')
     ORDER BY id"""
 

@@ -17,7 +17,7 @@ def test_a_source_that_yields_is_well_and_one_that_is_off_is_no_problem(store, s
     night(store)
     instagram, inaturalist = source_health(store)
     assert [(instagram.last_good_night,)] == rows(store, "SELECT tonight()")
-    assert (instagram.is_set_up, instagram.silent_nights, instagram.problems) == (True, 0, ())
+    assert (instagram.is_set_up, instagram.problems) == (True, ())
     assert (inaturalist.is_set_up, inaturalist.problems) == (False, ())
 
 
@@ -34,7 +34,6 @@ def test_a_tag_that_lists_nothing_for_three_nights_is_named(store, sources):
 def test_three_nights_without_a_new_post_are_a_problem(store, sources):
     sources.instagram.post("A", TAG, OTHER)
     nights = [night(store) for _ in range(4)]
-    assert [health.silent_nights for health in nights] == [0, 1, 2, 3]
     assert [len(health.problems) for health in nights] == [0, 0, 0, 1]
 
 
