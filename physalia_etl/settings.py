@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, Self
 
@@ -19,13 +20,23 @@ from pydantic import (
 )
 from pydantic_settings import (
     BaseSettings,
+    EnvSettingsSource,
     InitSettingsSource,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     SettingsError,
 )
+from rapidfuzz.distance import OSA
 
 from physalia_etl.errors import UserError
+
+# What people guess a setting is called, where that is no slip of the finger.
+_GUESSES = {
+    "home": ("data_home",),
+    "database_url": ("db_url", "postgres_url"),
+    "fetch": ("no_fetch",),
+    "instagram.hashtags": ("hashtags",),
+}
 
 
 class Section(BaseModel):
@@ -130,6 +141,10 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         file = Path(init_settings()["home"], "config.toml")
         written = _read_config(file) if file.exists() else {}
+        assert isinstance(env_settings, EnvSettingsSource)
+        env_settings.env_vars = {
+            name: value for name, value in env_settings.env_vars.items() if not _is_link(value)
+        }
         return init_settings, env_settings, InitSettingsSource(settings_cls, written)
 
     @property
@@ -160,8 +175,64 @@ def _read_config(file: Path) -> dict[str, object]:
     return written
 
 
+def _is_link(value: str | None) -> bool:
+    """For a service named physalia-review, Kubernetes sets PHYSALIA_REVIEW_PORT to its address."""
+    return str(value).startswith("tcp://")
+
+
+def _names(model: type[BaseModel] = Settings, section: str = "") -> Iterator[str]:
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, Section):
+            yield from _names(type(field.default), f"{name}.")
+        else:
+            yield section + name
+
+
+def _variable(name: str) -> str:
+    return f"PHYSALIA_{name.replace('.', '__').upper()}"
+
+
+def _meant(typed: str, prefix: str = "") -> str | None:
+    """The setting that a name is a slip for: two wrong letters, or one in a short name."""
+    letters = re.sub(r"[\W_]", "", typed.lower())
+    near = [
+        (slips, name)
+        for name in _names()
+        for spelling in (re.sub(r"[._]", "", one) for one in (name, *_GUESSES.get(name, ())))
+        if (slips := OSA.distance(letters, prefix + spelling)) <= (2 if len(spelling) > 7 else 1)
+    ]
+    return min(near)[1] if near else None
+
+
+def _refuse_misspelt_variables() -> None:
+    """A name that is like no setting's, or stands beside the right one, is another program's."""
+    given = [name for name, value in os.environ.items() if value and not _is_link(value)]
+    # Pydantic takes its variables in any letter case, but the home is read before it starts.
+    read = {name.upper() for name in given if name.upper() != "PHYSALIA_HOME"}.union(given)
+    for typed in given:
+        name = _meant(typed.upper().replace("_ETL_", "_"), prefix="physalia")
+        if name and _variable(name) not in read:
+            raise UserError(
+                f"The variable {typed} is not a setting. Rename it {_variable(name)}, or unset it."
+            )
+
+
+def _described(error: ValidationError) -> Iterator[str]:
+    """Pydantic's own message repeats the value, which may be a password."""
+    for fault in error.errors():
+        typed = ".".join(map(str, fault["loc"]))
+        if fault["type"] != "extra_forbidden":
+            yield f"{typed}: {fault['msg']}"
+        elif name := _meant(typed) or _meant(str(fault["loc"][-1])):
+            where = "" if "." in name or "." not in typed else ", above the first [section]"
+            yield f"{typed} does not exist; the nearest is {name}{where}"
+        else:
+            yield f"{typed} does not exist; docs/settings.md lists those that do"
+
+
 def load_settings() -> Settings:
     """Read the settings afresh, and create the data home, private to its owner, if it is new."""
+    _refuse_misspelt_variables()
     home = Path(os.environ.get("PHYSALIA_HOME") or user_data_path("physalia-etl"))
     home = home.expanduser().absolute()
     file = home / "config.toml"
@@ -174,8 +245,7 @@ def load_settings() -> Settings:
             f"Cannot use the data home: {error}. Set PHYSALIA_HOME to a folder you can write to."
         ) from None
     except ValidationError as error:
-        # Pydantic's own message repeats the value, which may be a password.
-        faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        faults = ". ".join(_described(error))
         raise UserError(
             f"Bad setting: {faults}. Correct it in {file} or in its PHYSALIA_ variable."
         ) from None

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from physalia_etl.errors import UserError
@@ -19,7 +21,10 @@ def test_a_variable_outranks_the_file_which_outranks_the_default(home, monkeypat
     [
         ("batch_size = 0", "batch_size"),
         ("fetch = ", "line 1"),
-        ('databse_url = "postgresql://me:secret@db/x"', "databse_url"),
+        ('databse_url = "postgresql://me:secret@db/x"', "databse_url .* nearest is database_url"),
+        ("[instagram]\nfetch = false", "nearest is fetch, above the first"),
+        ('hashtags = ["a"]', "nearest is instagram.hashtags"),
+        ("colour = 1", "colour does not exist; docs/settings.md"),
         ("[instagram]\nhashtag = []", "instagram.hashtag"),
     ],
 )
@@ -44,3 +49,46 @@ def test_a_file_that_cannot_take_effect_is_refused(home, text, cause):
     (home / "config.toml").write_text(text)
     with pytest.raises(UserError, match=cause):
         load_settings()
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("PHYSALIA_FECTH", "PHYSALIA_FETCH"),
+        ("PHYSALIA_NO_FETCH", "PHYSALIA_FETCH"),
+        ("PHISALIA_FETCH", "PHYSALIA_FETCH"),
+        ("PHYSALIA_ETL_FETCH", "PHYSALIA_FETCH"),
+        ("PHYSALIA_DATABSE_URI", "PHYSALIA_DATABASE_URL"),
+        ("PHYSALIA_DB_URL", "PHYSALIA_DATABASE_URL"),
+        ("PHYSALIA_INATURALIST_ENABLED", "PHYSALIA_INATURALIST__ENABLED"),
+        ("PHYSALIA_MODEL__FOLDER", "PHYSALIA_MODELS__FOLDER"),
+        ("PHYSALIA_HOEM", "PHYSALIA_HOME"),
+        ("physalia_home", "PHYSALIA_HOME"),
+    ],
+)
+def test_a_misspelt_variable_is_refused_with_the_right_name(monkeypatch, typed, meant):
+    monkeypatch.delenv(meant, raising=False)
+    monkeypatch.setenv(typed, "secret")
+    with pytest.raises(UserError, match=f"{typed} is not a setting. Rename it {meant},") as refusal:
+        load_settings()
+    assert "secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("TEST_DATA", "PASSWORD_FILE", "HOST", "NAME", "VERSION", "MODEL", "TEST_DATABASE_URL"),
+        *("PORT", "SERVICE_HOST", "PORT_8080_TCP_ADDR", "ETL_PORT", "DATABASE_PORT", "DB_PORT"),
+        *("REVIEW_PORT", "REVIEW_SERVICE_PORT", "AIRFLOW_PORT", "ETL_REVIEW_PORT"),
+    ],
+)
+def test_another_programs_variable_changes_nothing(monkeypatch, name):
+    before = load_settings()
+    monkeypatch.setenv(f"PHYSALIA_{name}", "tcp://10.0.0.7:80" if "PORT" in name else "x")
+    assert load_settings() == before
+
+
+def test_a_like_name_beside_the_right_one_is_left_alone(monkeypatch):
+    monkeypatch.setenv("PHYSALIA_DB_URL", "postgresql://db/x")
+    monkeypatch.setenv("physalia_database_url", os.environ["PHYSALIA_DB_URL"])
+    assert load_settings().database_url.get_secret_value() == "postgresql://db/x"
