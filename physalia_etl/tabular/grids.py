@@ -1,7 +1,6 @@
 """The rows of a CSV file or a workbook, before anything is known of their meaning."""
 
 import csv
-import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +10,7 @@ from functools import partial
 from io import BytesIO, TextIOWrapper
 from typing import Any
 
-from bs4.dammit import EncodingDetector, UnicodeDammit
+import chardet
 
 from physalia_etl.errors import UserError
 from physalia_etl.tabular.cells import Cell, CellError
@@ -21,8 +20,11 @@ MAX_WORKBOOK_XML_BYTES = 500_000_000
 MAX_ROWS = 1_048_576
 SEPARATORS = ";,\t|"
 
-# What tells the encoding: a megabyte from the first accent on, ending on a whole character.
-_SAMPLE = re.compile(rb"[\x80-\xff].{0,1000000}[\x80-\xff]*", re.DOTALL)
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_EXCEL = ("cp1252", "mac-roman")
+# A second encoding that chardet scores this close to the best is as likely to be the right one.
+_TIE = 0.99
+_SAVE_AS_UTF_8 = 'save the table as "CSV UTF-8" or as .xlsx'
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 csv.field_size_limit(MAX_TABLE_BYTES)
@@ -50,19 +52,53 @@ def read_grids(data: bytes) -> list[list[Grid]]:
         raise TableError("this is an .xls or a locked workbook; save it as .xlsx with no password")
     if data.startswith(_ZIP):
         return [[Grid(sheet.title, None, partial(_sheet_rows, sheet))] for sheet in _sheets(data)]
-    _, encoding = EncodingDetector.strip_byte_order_mark(data[:4])
-    if not encoding and (sample := _SAMPLE.search(data)):
-        encoding = UnicodeDammit(sample[0], ["utf-8", "windows-1252"]).original_encoding
+    encoding = _encoding(data)
     return [[Grid("", mark, partial(_text_rows, data, encoding, mark)) for mark in SEPARATORS]]
 
 
-def _text_rows(
-    data: bytes, encoding: str | None, separator: str
-) -> Iterator[Sequence[Cell] | CellError]:
-    text = TextIOWrapper(BytesIO(data), encoding or "utf-8", "replace", newline="")
-    if text.read(1) != "\ufeff":
-        text.seek(0)
-    lines = (line.replace("\0", "") for line in text)
+def _encoding(data: bytes) -> str:
+    """The one that chardet names. Raises TableError rather than garble an accent."""
+    best, *others = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        max_bytes=MAX_TABLE_BYTES,
+        compat_names=False,
+        include_encodings=_UNICODE + _EXCEL,
+    )
+    encoding = best["encoding"] or "utf-8"
+    if encoding in _EXCEL:
+        is_tie = any(other["confidence"] >= _TIE * best["confidence"] for other in others)
+        _check_accents(data, encoding, is_tie)
+    return encoding
+
+
+def _check_accents(data: bytes, encoding: str, is_tie: bool) -> None:
+    from ftfy.badness import is_bad
+
+    doubt = None
+    for number, line in enumerate(_lines(data, encoding), start=1):
+        if not line.isascii() and is_bad(line):
+            raise TableError(
+                f"the file mixes encodings, which garbles line {number}; import the files that "
+                f"it was joined from, or mend its accents and {_SAVE_AS_UTF_8}"
+            )
+        # Misread as Windows-1252, a Mac's "á" is "‡", so Latin-1 alone leaves no doubt.
+        if is_tie and max(line, default="") > ("ÿ" if encoding == "cp1252" else "\x7f"):
+            doubt = doubt or number
+    if doubt:
+        raise TableError(f"line {doubt} may be in Windows-1252 or in Mac Roman; {_SAVE_AS_UTF_8}")
+
+
+def _lines(data: bytes, encoding: str) -> Iterator[str]:
+    try:
+        for line in TextIOWrapper(BytesIO(data), encoding, newline=""):
+            yield line.replace("\0", "")
+    except UnicodeError:
+        raise TableError(f"no known format: not text, or cut short; {_SAVE_AS_UTF_8}") from None
+
+
+def _text_rows(data: bytes, encoding: str, separator: str) -> Iterator[Sequence[Cell] | CellError]:
+    lines = _lines(data, encoding)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         start = reader.line_num + 1

@@ -36,7 +36,7 @@ def read(path):
 
 
 @pytest.mark.parametrize("separator", ";,\t|")
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "windows-1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "windows-1252", "mac-roman", "utf-16"])
 def test_text_is_read_however_it_was_saved(tmp_path, separator, encoding):
     assert read(save_csv(tmp_path / "table", ROWS, separator, encoding)) == READ
 
@@ -110,11 +110,33 @@ def test_any_text_comes_back_from_its_cell(tmp_path, texts, separator):
     assert [row[1] for row in found] == [text.strip() for text in texts]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "windows-1252"])
-def test_the_encoding_is_told_wherever_the_first_accent_lies(tmp_path, encoding):
-    names = [*["x" * 100_001] * 11, *["ã" * 100_001] * 11]
-    path = save_csv(tmp_path / "t.csv", [["municipio"], *zip(names)], encoding=encoding)
+def test_utf_8_is_read_wherever_the_first_accent_lies(tmp_path):
+    names = [*["x" * 100_001] * 11, "São Luís"]
+    path = save_csv(tmp_path / "t.csv", [["municipio"], *zip(names)])
     assert [row[1] for row in read(path)] == names
+
+
+def test_a_late_accent_is_read_in_windows_1252_and_never_garbled_in_mac_roman(tmp_path):
+    rows = [["municipio"], *[["Santos"]] * 10_000, ["Maceió"]]
+    assert read(save_csv(tmp_path / "t.csv", rows, encoding="windows-1252"))[-1][1] == "Maceió"
+    with pytest.raises(UserError, match=r"line 10002 may be in Windows-1252 or in Mac Roman; save"):
+        read(save_csv(tmp_path / "t.csv", rows, encoding="mac-roman"))
+
+
+@pytest.mark.parametrize("first", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("second", ["windows-1252", "mac-roman"])
+@pytest.mark.parametrize("between", [0, 300_000])
+def test_a_file_of_two_encodings_is_refused(tmp_path, first, second, between):
+    start = "municipio\nSão Luís\n" + "Santos\n" * between
+    (tmp_path / "t.csv").write_bytes(start.encode(first) + "Maceió\n".encode(second))
+    with pytest.raises(UserError, match=r"mixes encodings, which garbles line [12]; import"):
+        read(tmp_path / "t.csv")
+
+
+def test_a_file_cut_inside_a_character_is_refused(tmp_path):
+    (tmp_path / "t.csv").write_bytes("municipio\nSão Luís\nMaceió".encode()[:-1])
+    with pytest.raises(UserError, match="cut short"):
+        read(tmp_path / "t.csv")
 
 
 def test_a_cell_that_a_spreadsheet_took_for_a_formula_is_named(tmp_path):
