@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from physalia_etl.errors import UserError
 from physalia_etl.sources.fields import MAX_NAME_CHARS, MAX_PICTURES
-from physalia_etl.tabular.cells import Cell, CellError, parse_text
+from physalia_etl.tabular.cells import Cell, CellError, fold, parse_text
 from physalia_etl.tabular.grids import TableError
 from physalia_etl.tabular.table import Row, Table
 from physalia_etl.zone import BRASILIA
@@ -23,7 +23,8 @@ Field = Literal[
     "shortcode", "inaturalist_id", "posted_at", "observed_on", "revised_at", "caption", "pictures",
     "author_id", "author_handle", "author_name", "is_private", "licence",
     "latitude", "longitude", "point", "accuracy_m", "public_accuracy_m", "is_obscured",
-    "geoprivacy", "location_name", "location_city", "location_country", "location_id",
+    "geoprivacy", "location_name", "location_city", "location_state", "location_country",
+    "location_id",
     "place_name", "place_city", "place_state", "place_country",
     "label", "animal", "animal_unless_inland", "reason", "media_class",
     "scientific_name", "quality_grade", "is_captive",
@@ -32,7 +33,10 @@ _Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str
 
 
 class ColumnMap(BaseModel):
-    """A field may list several columns, best first. A `*` in a name stands for 0, 1, 2…"""
+    """A field may list several columns, best first. A `*` in a name stands for 0, 1, 2…
+
+    A built-in map that is `recognised_by` nothing holds a language's everyday headings.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -97,12 +101,27 @@ def choose_map(table: Table, own: ColumnMap | None) -> ColumnMap | None:
             raise TableError(
                 f"the table has no column {', '.join(missing)}; correct the column map"
             )
-    fitting = [
-        known
-        for known in _known_maps()
-        if any(all(map(table.has, names)) for names in known.recognised_by)
-    ]
-    return max(fitting, key=lambda known: sum(map(table.has, known.names)), default=None)
+    by_fit = sorted(_known_maps(), key=lambda known: -len(set(filter(table.has, known.names))))
+    everyday = [known for known in by_fit if not known.recognised_by]
+    for known in by_fit:
+        if any(all(map(table.has, names)) for names in known.recognised_by):
+            return _completed(table, known, everyday)
+    # 01/02/2024 is read as the language of its own heading has it.
+    everyday.sort(key=lambda known: not bind(table, known).keys() & {"posted_at", "observed_on"})
+    plain = _completed(table, everyday[0], everyday)
+    fields = bind(table, plain).keys()
+    return plain if len(fields) > 1 and fields & {"shortcode", "caption", "pictures"} else None
+
+
+def _completed(table: Table, base: ColumnMap, everyday: Sequence[ColumnMap]) -> ColumnMap:
+    """Give each field that a map finds no column for its everyday headings."""
+    found, taken = bind(table, base), set(map(fold, base.names))
+    columns = dict(base.columns)
+    for known in everyday:
+        for field in known.columns.keys() - found.keys():
+            spare = [name for name in known.columns[field] if fold(name) not in taken]
+            columns[field] = [*columns.get(field, ()), *spare]
+    return base.model_copy(update={"columns": columns})
 
 
 def bind(table: Table, column_map: ColumnMap) -> dict[Field, list[list[str]]]:
@@ -115,6 +134,11 @@ def bind(table: Table, column_map: ColumnMap) -> dict[Field, list[list[str]]]:
             if run:
                 bound.setdefault(field, []).append(run)
     return bound
+
+
+def unread_columns(table: Table, column_map: ColumnMap) -> list[str]:
+    read = {fold(name) for runs in bind(table, column_map).values() for run in runs for name in run}
+    return [name for name in table.header if name and fold(name) not in read]
 
 
 class MappedRow:

@@ -161,7 +161,8 @@ class _Import:
             is_header = seen and seen.isprintable() and "=" not in seen
             start = f" (its columns begin {seen:.120})" if is_header else ""
             raise RecordError(
-                f"no known format{start}; {_FORMATS}. For another table, give --columns"
+                f"no known format{start}; {_FORMATS}. For another table, "
+                "name its columns url, caption, date and place, or give --columns"
             )
         self._has_read_sheet = True
         index = self._index if self._roots else PictureIndex(partial(self._beside, path))

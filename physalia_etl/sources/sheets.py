@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from physalia_etl.evidence import Answer, Geotag, Question
 from physalia_etl.post import Content, Post, Unreadable
-from physalia_etl.sources.column_map import ColumnMap, Field, MappedRow, bind
+from physalia_etl.sources.column_map import ColumnMap, Field, MappedRow, bind, unread_columns
 from physalia_etl.sources.fields import MAX_CAPTION_CHARS, RecordError, caption_of, geotag
 from physalia_etl.sources.inaturalist_records import MAX_ACCURACY_M, physalia_name, read_observation
 from physalia_etl.sources.instagram_records import (
@@ -32,8 +32,10 @@ DAY_START = time(3, tzinfo=UTC)
 FIRST_POSTING_YEAR = 2000
 
 _OBSERVATION_LINK = re.compile(r"/observations/([0-9]{1,18})\b")
+_LINK = re.compile("url|link", re.IGNORECASE)
 _TOTALS = frozenset({"total", "totals", "totais", "total geral", "grand total", "soma"})
 _AUTHOR_FIELDS: Sequence[Field] = ("author_id", "author_handle", "author_name")
+_PLACE_FIELDS: Sequence[Field] = ("location_name", "location_city", "location_state")
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,11 @@ def read_sheet(
     elif table.separator != ";":
         table.is_day_first = None
     reader = _RowReader(table, column_map, index)
+    if not column_map.recognised_by and (unread := unread_columns(table, column_map)):
+        log.warning(
+            "%s: these columns are not used: %.200r. docs/importing.md lists those that are.",
+            *(file, ", ".join(unread)),
+        )
     sheet = f"sheet {table.name}, " if table.name else ""
     for row in table:
         position = f"{sheet}row {row.number}"
@@ -89,7 +96,7 @@ class _RowReader:
             )
         content = self._content(row)
         pictures = row_pictures(row, self._index)
-        code = row.read("shortcode", _parse_shortcode)
+        code = row.first("shortcode", lambda column: _shortcode(source, column))
         number = row.read("inaturalist_id", _parse_observation_id)
         answers = self._answers(row, content)
         observation = _observation(row, number, content, pictures) if number else None
@@ -230,7 +237,7 @@ def _geotag(row: MappedRow) -> Geotag | None:
     if lat is None:
         lat, lon = row.read("point", cells.parse_point) or (None, None)
     country = country_name(row.text("location_country"))
-    name = join_names(row.text("location_name"), row.text("location_city"), country)
+    name = join_names(*map(row.text, _PLACE_FIELDS), country)
     return geotag(name, lat, lon, _exact_id(row, "location_id"), row.read("accuracy_m", _metres))
 
 
@@ -271,9 +278,16 @@ def _parse_caption(cell: Cell) -> str | None:
     return caption_of({"caption": text}, "caption")
 
 
-def _parse_shortcode(cell: Cell) -> str:
-    # A spreadsheet may put either mark before a shortcode that starts with a hyphen.
-    return parse_shortcode(parse_text(cell).lstrip("'="))
+def _shortcode(row: Row, column: str) -> str | None:
+    def parse(cell: Cell) -> str:
+        text = parse_text(cell)
+        # A remark such as "apagado" would pass for a shortcode, and join the rows that have it.
+        if text.isalpha() and len(set(map(str.isupper, text[1:]))) < 2 and _LINK.search(column):
+            raise CellError("not a link to a post; write one, or leave it empty")
+        # A spreadsheet may put either mark before a shortcode that starts with a hyphen.
+        return parse_shortcode(text.lstrip("'="))
+
+    return row.read(column, parse)
 
 
 def _parse_observation_id(cell: Cell) -> str:

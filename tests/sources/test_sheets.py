@@ -4,6 +4,7 @@ import pytest
 
 from physalia_etl.errors import UserError
 from physalia_etl.evidence import Answer, Geotag, Question
+from physalia_etl.post import Content
 from physalia_etl.sources.inaturalist_records import read_observation
 from tests.sources.exports import (
     CAPTION,
@@ -325,3 +326,47 @@ def test_an_anonymised_export_has_no_authors(sheet):
 def test_an_export_keeps_a_radius_wider_than_the_earth(sheet):
     post = read_one(sheet(INATURALIST | {"positional_accuracy": 25_000_000}))
     assert post.content.geotag.accuracy_m == 20_000_000
+
+
+POST_LINK = "https://www.instagram.com/p/Caravela001/"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "url;autor;legenda;data;local;UF",
+        "Link do post;Usuário;Texto;Data da publicação;Praia;Estado",
+        "link;username;caption;date;location;state",
+        "Post URL;Author;Description;Posted on;Place;State",
+        "SHORTCODE;perfil;TEXTO;data;localização;uf",
+        "url;user;legenda;Data/hora;beach;uf",
+    ],
+)
+def test_everyday_headings_need_no_column_map(sheet, header):
+    cells = [POST_LINK, "@ana", CAPTION, "2024-01-15T15:04:05Z", "Praia Grande", "SP"]
+    post = read_one(sheet(dict(zip(header.split(";"), cells, strict=True))))
+    assert (post.source_id, post.raw["author_handle"]) == ("Caravela001", "@ana")
+    assert post.content == Content(POSTED, CAPTION, None, "ana", Geotag("Praia Grande, SP"))
+
+
+def test_a_date_is_read_as_the_language_of_its_heading_has_it(sheet):
+    row = {"url": POST_LINK, "caption": CAPTION, "author": "ana"}
+    post = read_one(sheet(row | {"visto em": "01/02/2024"}, separator=","))
+    assert post.content.observed_on == date(2024, 2, 1)
+    _, (refusal,) = read(sheet(row | {"date": "01/02/2024"}, separator=","))
+    assert "the day or the month" in refusal
+
+
+def test_a_heading_that_is_not_known_is_told(sheet, caplog):
+    read_one(sheet({"url": POST_LINK, "legenda": CAPTION, "Quando vi": "15/01/2024"}))
+    assert "these columns are not used: 'Quando vi'" in caplog.text
+
+
+def test_a_remark_in_place_of_a_link_is_no_shortcode(sheet):
+    _, (refusal,) = read(sheet({"link": "Apagado", "legenda": CAPTION}))
+    assert "column link holds 'Apagado': not a link" in refusal
+
+
+def test_a_table_with_no_link_caption_or_picture_holds_no_posts(sheet):
+    _, (refusal,) = read(sheet({"nome": "Félix", "município": "Ubatuba", "lat": "-23,39"}))
+    assert "no known format" in refusal
