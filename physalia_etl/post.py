@@ -87,16 +87,20 @@ def _last_and_first(*moments: Moment | None) -> tuple[Moment | None, Moment | No
     return known[-1] if known else None, known[0] if len(known) > 1 else None
 
 
-def _longer(*texts: str | None) -> str | None:
+def _fullness(text: str) -> tuple[int, int, int, str]:
     # Excel's CSV turns each emoji into "??", which makes a caption longer but no fuller.
-    ranked = [
-        (len(text) - text.count("?"), -text.count("??"), len(text), text) for text in texts if text
-    ]
-    return max(ranked)[-1] if ranked else None
+    return len(text) - text.count("?"), -text.count("??"), len(text), text
+
+
+def _longer(*texts: str | None) -> str | None:
+    return max(filter(None, texts), key=_fullness, default=None)
 
 
 def _joined(tags: list[Geotag]) -> tuple[Geotag | None, Geotag | None]:
-    """One tag with every part that any has, and the point that lies farthest south of its own."""
+    """One tag with every part that any has, and its rival.
+
+    The rival has the southernmost point, and the shortest name if that is another.
+    """
     if not tags:
         return None, None
     points = sorted(
@@ -104,8 +108,9 @@ def _joined(tags: list[Geotag]) -> tuple[Geotag | None, Geotag | None]:
         key=lambda point: (point.lat, point.lon, point.accuracy_m or 0),
     ) or [Geotag()]
     name, tag_id = _longer(*(tag.name for tag in tags)), _longer(*(tag.tag_id for tag in tags))
-    rival = points[0] if points[0] != points[-1] else None
-    return replace(points[-1], name=name, tag_id=tag_id), rival
+    other_names = (tag.name for tag in tags if tag.name and tag.name != name)
+    rival = replace(points[0], name=min(other_names, key=_fullness, default=None))
+    return replace(points[-1], name=name, tag_id=tag_id), rival if rival != points[-1] else None
 
 
 @dataclass(frozen=True, slots=True)

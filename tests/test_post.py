@@ -8,6 +8,7 @@ from physalia_etl.post import Content
 
 TIMES = [None, datetime(2024, 1, 1, tzinfo=UTC), datetime(2024, 1, 2, tzinfo=UTC)]
 TAGS = [None, Geotag("Pipa"), Geotag("Pipa", -6.2, -35.0), Geotag(None, -6.3, -35.0, "7")]
+TAGS += [Geotag("Natal"), Geotag("Santos", -24.0, -46.3)]
 contents = st.builds(
     Content,
     posted_at=st.sampled_from(TIMES),
@@ -34,3 +35,8 @@ def test_each_copy_fills_the_others_gaps():
 def test_a_later_revision_can_withdraw_a_place():
     hidden = Content(revised_at=TIMES[2])
     assert Content(geotag=TAGS[2], revised_at=TIMES[1]).merged_with(hidden) == hidden
+
+
+def test_a_second_name_for_the_place_is_kept_as_a_rival():
+    merged = Content(geotag=Geotag("Santos")).merged_with(Content(geotag=Geotag("Natal")))
+    assert (merged.geotag, merged.rival_geotag) == (Geotag("Santos"), Geotag("Natal"))

@@ -16,6 +16,7 @@ from physalia_etl.pipeline.visit import SOURCE_NAMES, Collected
 from physalia_etl.pipeline.worker import Progress
 from physalia_etl.previews import keeping_previews
 from physalia_etl.settings import Settings
+from physalia_etl.store import corrections
 from physalia_etl.store.database import Store, open_store
 from physalia_etl.store.effort import DETAILS, Status
 from physalia_etl.store.selection import count_tagged
@@ -31,6 +32,8 @@ def preview(settings: Settings, paths: Sequence[Path], columns: Path | None) -> 
         f"{tally.new} new + {tally.known} known{erased} + {len(tally.refused)} refused "
         f"= {tally.read + len(tally.refused)} records. Nothing was stored."
     )
+    if tally.partial:
+        out.print(f"Partial, with no time or place: {tally.partial:,}.")
     return tally
 
 
@@ -101,3 +104,25 @@ def _fetch(store: Store, progress: Progress) -> None:
 def _print_result(store: Store, tally: Tally) -> None:
     print_faults(tally.refused + tally.bad_pictures, FAULTS_SHOWN)
     print_funnel(store, tally)
+    with store.engine.connect() as connection:
+        disputed = corrections.disputed(connection, tally.post_ids)
+        old = corrections.left_behind(
+            connection, {file for _, file in tally.labels}, tally.post_ids
+        )
+    if disputed:
+        err.print(
+            f"\nPosts whose copies give different places or days: {_listed(disputed)}. "
+            "An import never replaces either, since it cannot tell which is right. "
+            "Answer the place or the date in `physalia-etl serve`."
+        )
+    if old:
+        err.print(
+            f"\nOccurrences from rows that were since changed or removed: {_listed(old)}. "
+            "A changed row without a shortcode is a new post. "
+            "Remove the old one with `physalia-etl forget ID --yes`."
+        )
+
+
+def _listed(source_ids: Sequence[str]) -> str:
+    more = len(source_ids) - FAULTS_SHOWN
+    return plain(", ".join(source_ids[:FAULTS_SHOWN])) + (f" and {more:,} more" if more > 0 else "")

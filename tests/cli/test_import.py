@@ -142,3 +142,24 @@ def test_pictures_are_known_by_their_bytes(store, tmp_path):
 def test_an_empty_export_fails_and_says_why(store, tmp_path):
     result = command("run", "--dry-run", save_lines(tmp_path / "x.ndjson"), status=1)
     assert "the file is empty" in " ".join((result.stdout + result.stderr).split())
+
+
+def test_a_dry_run_counts_partial_captures(tmp_path):
+    grid = {"code": "Caravela001", "_zs_partial": True, "display_uri": "https://media.example/s"}
+    result = command("run", "--dry-run", save_lines(tmp_path / "grid.ndjson", captured(grid)))
+    assert "Partial, with no time or place: 1." in result.stdout
+
+
+def test_a_correction_that_replaces_nothing_says_how_to_finish_it(store, tmp_path):
+    def run(day):
+        named, nameless = annotated(0), annotated(10)
+        named[0], nameless[0], nameless[4] = day, day, ""
+        return command("run", save_csv(tmp_path / "planilha.csv", [HEADER, named, nameless])).stderr
+
+    assert "physalia-etl" not in run("15/01/2024")
+    ((old,),) = rows(store, "SELECT source_id FROM post WHERE source = 'sheet'")
+    said = run("16/01/2024")
+    assert "different places or days: Post0000000." in said
+    assert f"changed or removed: {old}." in said
+    command("forget", old, "--yes")
+    assert "changed or removed" not in run("16/01/2024")
