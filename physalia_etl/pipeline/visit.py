@@ -102,7 +102,7 @@ def visit_source(
         if block.login_problem:
             status, message = Status.NEEDS_LOGIN, block.login_problem
         elif block.cooldown_until:
-            status, message = Status.THROTTLED, cooling_down(source, block.cooldown_until)
+            status, message = Status.THROTTLED, _cooling_down(source, block.cooldown_until)
         else:
             status, message = _attempt(visit, work)
         with store.engine.begin() as connection:
@@ -110,7 +110,7 @@ def visit_source(
     return Collected(source, tag, status, message, visit.requests, visit.tally)
 
 
-def cooling_down(source: str, until: datetime) -> str:
+def _cooling_down(source: str, until: datetime) -> str:
     return f"{SOURCE_NAMES[source]} is left alone until {until:%Y-%m-%d %H:%M} UTC."
 
 
@@ -127,7 +127,7 @@ def _attempt(visit: Visit, work: Callable[[Visit], Ending]) -> Ending:
         pause = max(visit.limits.cooldown, timedelta(seconds=error.retry_after_s))
         with visit.store.engine.begin() as connection:
             until = blocks.cool_down(connection, source, pause)
-        return Status.THROTTLED, f"{error} {cooling_down(source, until)}"
+        return Status.THROTTLED, f"{error} {_cooling_down(source, until)}"
     except LoginError as error:
         with visit.store.engine.begin() as connection:
             blocks.set_login_problem(connection, source, str(error))

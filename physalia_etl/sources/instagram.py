@@ -38,6 +38,9 @@ _CHALLENGE_PAGES = (
     "/accounts/suspended",
     "/consent",
 )
+# As of 2026, GraphQL reports these under `errors`, with status 200 and often with empty data.
+_RATE_LIMIT_EXCEEDED = 1675004
+_INCORRECT_QUERY = 1675002
 _LOGGED_OUT = f"Instagram no longer accepts the cookies. To go on, {HOW_TO_IMPORT}"
 _CHALLENGED = (
     "Instagram wants the account's owner to confirm something. Open instagram.com in your browser "
@@ -196,12 +199,14 @@ def _check_reply(response: requests.Response) -> None:
     except (ValueError, RecursionError):
         body = {}
     message = str(body.get("message")).lower()
+    errors = body.get("errors")
+    codes = [part(error).get("code") for error in errors] if isinstance(errors, list) else []
     if message in _CHALLENGES or body.get("checkpoint_url"):
         raise LoginError(_CHALLENGED)
     if message == "login_required":
         raise LoginError(_LOGGED_OUT)
     # As of Instaloader 4.16, a 401 is a throttle, even when it also says `require_login`.
-    if status in (401, 429) or "wait a few minutes" in message:
+    if status in (401, 429) or "wait a few minutes" in message or _RATE_LIMIT_EXCEEDED in codes:
         raise ThrottledError(
             f"Instagram asks for a pause (status {status}).",
             response.headers.get("Retry-After", ""),
@@ -210,5 +215,7 @@ def _check_reply(response: requests.Response) -> None:
         raise SourceError(f"Instagram failed with status {status}. The next run tries again.")
     if status != 200:
         raise changed_reply(f"its status is {status}")
+    if _INCORRECT_QUERY in codes:
+        raise changed_reply("it no longer knows the query")
     if not body or body.get("status", "ok") != "ok":
         raise changed_reply("it is a web page or an error instead of data")

@@ -96,6 +96,8 @@ def test_a_revoked_query_is_a_changed_reply_and_not_many_deleted_posts(store, so
     ("reply", "status", "failures"),
     [
         (messages.TOO_MANY, Status.THROTTLED, 0),
+        (messages.RATE_LIMITED, Status.THROTTLED, 0),
+        (messages.REVOKED, Status.CHANGED_REPLY, 1),
         (messages.CHALLENGE, Status.NEEDS_LOGIN, 0),
         (messages.Reply(200, b"{", {"Content-Length": 99}), Status.FAILED, 0),
         (messages.CHANGED, Status.CHANGED_REPLY, 1),

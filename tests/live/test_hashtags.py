@@ -154,7 +154,7 @@ def test_a_listing_that_breaks_off_moves_no_checkpoint(store, sources, second_pa
     assert stored(store) == codes
 
 
-@pytest.mark.parametrize("reply", [messages.TOO_MANY, messages.WAIT])
+@pytest.mark.parametrize("reply", [messages.TOO_MANY, messages.WAIT, messages.RATE_LIMITED])
 def test_a_throttle_ends_the_night_cleanly_and_is_not_a_lost_login(store, sources, reply):
     codes = sources.instagram.posts("A", 20, TAG)
     sources.script("listing", reply, after=1)

@@ -37,12 +37,20 @@ def failure(status, message, **more):
     return Reply(status, {"status": "fail", "message": message, **more})
 
 
+def graphql_error(code, message):
+    return Reply(
+        200, {"data": None, "errors": [{"message": message, "code": code}], "status": "ok"}
+    )
+
+
 def redirect_to(url):
     return Reply(302, headers={"Location": url})
 
 
 TOO_MANY = Reply(429, b"Too Many Requests")
 WAIT = failure(401, "Please wait a few minutes before you try again.", require_login=True)
+RATE_LIMITED = graphql_error(1675004, "Rate limit exceeded")
+REVOKED = graphql_error(1675002, "execution error")
 LOGGED_OUT = failure(403, "login_required")
 CHALLENGE = failure(400, "checkpoint_required")
 CHANGED = Reply(200, {"status": "ok", "data": {"name": "x", "recent": {"sections": []}}})
