@@ -1,22 +1,32 @@
 """Collecting iNaturalist's new and changed observations."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
+from physalia_etl.evidence import Answer, Place, PlaceKind, Question
+from physalia_etl.outcome import Outcome
 from physalia_etl.pipeline.visit import INATURALIST, Collected, Ending, Limits, Visit, visit_source
-from physalia_etl.post import Post
+from physalia_etl.post import Content, Post
 from physalia_etl.settings import Settings
-from physalia_etl.sources.inaturalist import REQUESTS_PER_DAY, INaturalist
+from physalia_etl.sources.inaturalist import REQUESTS_PER_DAY, INaturalist, Page
 from physalia_etl.sources.inaturalist_records import GENUS
 from physalia_etl.sources.web import anonymous_client
-from physalia_etl.store import checkpoints
+from physalia_etl.store import answers, checkpoints, labels, posts
 from physalia_etl.store.checkpoints import Checkpoint
 from physalia_etl.store.database import Store
 from physalia_etl.store.effort import Status
+from physalia_etl.store.statements import lock
 
 # The search index lags behind edits, and the two clocks differ.
 OVERLAP = timedelta(days=1)
 
 _LIMITS = Limits(lambda spent: sum(spent.values()) < REQUESTS_PER_DAY, timedelta(hours=1))
+_MISSING = Answer(
+    Question.PLACE,
+    place=Place(PlaceKind.HINT, "iNaturalist no longer shows it, so it was probably deleted."),
+)
+# Labels are kept by file, so under a name of its own this one comes and goes alone.
+_MISSING_FILE = "Missing from iNaturalist"
 
 
 def inaturalist_lacks(settings: Settings) -> str | None:
@@ -36,20 +46,49 @@ def collect_inaturalist(store: Store) -> Collected:
 def _catch_up(visit: Visit) -> Ending:
     began = datetime.now(UTC)
     with visit.store.engine.connect() as connection:
-        mark = checkpoints.read(connection, INATURALIST, GENUS)
+        since = _since(checkpoints.read(connection, INATURALIST, GENUS), began)
         stored = checkpoints.stored_ids(connection, INATURALIST)
-    since = mark.complete_until - OVERLAP if mark else None
-    seen: set[str] = set()
     with anonymous_client() as client:
         api = INaturalist(client, visit.spend)
-        for records in api.in_brazil(since):
-            visit.keep(records)
-            seen |= {record.source_id for record in records if isinstance(record, Post)}
-        if not seen and not mark:
+        seen = _keep(visit, api.in_brazil(since))
+        if not seen and not since:
             return Status.SILENT, f"iNaturalist listed no {GENUS} in Brazil at all."
         # An observation that is now identified as something else has left the search above.
-        for records in api.by_id([number for number in stored if number not in seen], since):
-            visit.keep(records)
+        seen |= _keep(visit, api.by_id([number for number in stored if number not in seen], since))
+    if not since:
+        _doubt_missing(visit, set(stored) - seen)
     with visit.store.engine.begin() as connection:
         checkpoints.write(connection, INATURALIST, GENUS, Checkpoint(began, has_passed=True))
     return Status.COMPLETE, ""
+
+
+def _since(mark: Checkpoint | None, now: datetime) -> datetime | None:
+    """None for each week's first pass, which reads everything.
+
+    A search for changes shows no deletion, and no correction to an old export imported since.
+    """
+    if mark and mark.complete_until.astimezone(UTC).isocalendar()[:2] == now.isocalendar()[:2]:
+        return mark.complete_until - OVERLAP
+    return None
+
+
+def _keep(visit: Visit, pages: Iterable[Page]) -> set[str]:
+    """Store the pages, and return their observations' numbers. None of those is missing now."""
+    seen: set[str] = set()
+    for page in pages:
+        found = visit.keep(page.records).post_ids
+        with visit.store.engine.begin() as connection:
+            answers.drop_corrected_labels(connection, {(key, _MISSING_FILE): () for key in found})
+        seen |= page.numbers
+    return seen
+
+
+def _doubt_missing(visit: Visit, numbers: set[str]) -> None:
+    """Send the accepted to review. A rejection would teach training that they show no animal."""
+    copies = [Post(INATURALIST, key, Content(), INATURALIST, file=_MISSING_FILE) for key in numbers]
+    with visit.store.engine.begin() as connection:
+        lock(connection, "collect")
+        by_id = {key: copy for copy in copies for key in posts.stored_ids(connection, [copy])}
+        outcomes = labels.outcomes(connection, by_id)
+        doubts = [(key, by_id[key], _MISSING) for key in by_id if outcomes[key] == Outcome.ACCEPTED]
+        answers.import_labels(connection, doubts, replacing=())

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import httpx
@@ -24,7 +24,13 @@ PER_PAGE = 200
 PAUSE_S = 1.0
 REQUESTS_PER_DAY = 1_000
 
-Records = list[Post | Unreadable]
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """`numbers` are the ids of its observations, the unreadable ones too."""
+
+    numbers: set[str]
+    records: list[Post | Unreadable]
 
 
 class INaturalist:
@@ -34,20 +40,20 @@ class INaturalist:
         self._client = client
         self._spend = spend
 
-    def in_brazil(self, since: datetime | None) -> Iterator[Records]:
+    def in_brazil(self, since: datetime | None) -> Iterator[Page]:
         """Pages of the genus's observations, whatever their species, changed since a time."""
         taxa = parts(self._get("taxa", {"q": GENUS, "rank": "genus"}), "results")
         ids = [str(t.get("id")) for t in taxa if t.get("name") == GENUS and t.get("is_active")]
         if not ids:
-            raise _changed(f"it knows no genus {GENUS}")
+            raise _changed_reply(f"it knows no genus {GENUS}")
         yield from self._pages({"taxon_id": ",".join(ids), "place_id": BRAZIL}, since)
 
-    def by_id(self, numbers: Sequence[str], since: datetime | None) -> Iterator[Records]:
-        """Pages of those of these observations that changed, be it to another taxon or place."""
+    def by_id(self, numbers: Sequence[str], since: datetime | None) -> Iterator[Page]:
+        """Pages of these observations, whatever their taxon or place. A deleted one is absent."""
         for start in range(0, len(numbers), PER_PAGE):
             yield from self._pages({"id": ",".join(numbers[start : start + PER_PAGE])}, since)
 
-    def _pages(self, wanted: dict[str, str | int], since: datetime | None) -> Iterator[Records]:
+    def _pages(self, wanted: dict[str, str | int], since: datetime | None) -> Iterator[Page]:
         query: dict[str, str | int] = {**wanted, "order_by": "id", "order": "asc"}
         if since:
             query["updated_since"] = since.isoformat(timespec="seconds")
@@ -56,16 +62,16 @@ class INaturalist:
             reply = self._get("observations", {**query, "per_page": PER_PAGE, "id_above": last})
             results, total = parts(reply, "results"), reply.get("total_results")
             if not isinstance(total, int):
-                raise _changed("it does not count its results")
+                raise _changed_reply("it does not count its results")
             if not results and not total:
                 return
             records = [_read(result) for result in results]
             numbers = [number for result in results if isinstance(number := result.get("id"), int)]
             if not numbers or min(numbers) <= last:
-                raise _changed("its pages do not advance")
+                raise _changed_reply("its pages do not advance")
             if len(records) > 1 and all(isinstance(record, Unreadable) for record in records):
-                raise _changed("no observation in it can be read")
-            yield records
+                raise _changed_reply("no observation in it can be read")
+            yield Page(set(map(str, numbers)), records)
             if len(results) >= total:
                 return
             last = max(numbers)
@@ -89,9 +95,9 @@ class INaturalist:
         try:
             reply = part(response.json())
         except (ValueError, RecursionError):
-            raise _changed("it is not JSON") from None
+            raise _changed_reply("it is not JSON") from None
         if not isinstance(reply.get("results"), list):
-            raise _changed("it holds no results")
+            raise _changed_reply("it holds no results")
         return reply
 
 
@@ -103,7 +109,7 @@ def _read(result: Record) -> Post | Unreadable:
         return Unreadable("iNaturalist", position, str(error))
 
 
-def _changed(fault: str) -> ChangedReplyError:
+def _changed_reply(fault: str) -> ChangedReplyError:
     return ChangedReplyError(
         f"iNaturalist's reply has changed: {fault}. This says nothing about sightings. "
         "Upgrade physalia-etl, and import the site's export meanwhile (docs/importing.md)."

@@ -37,7 +37,7 @@ _DOUBTED = Place(
 def read_observation(record: Record) -> Post:
     """Read an observation of the v1 API. Raises RecordError.
 
-    One of another taxon, or of a captive animal, is rejected outright by an answer. It is still a
+    Spam, another taxon or a captive animal is rejected outright by an answer. It is still a
     post, so that a corrected identification withdraws the record that an earlier copy gave.
     """
     number = text_of(record, "id")
@@ -62,7 +62,7 @@ def read_observation(record: Record) -> Post:
     )
     post = Post("inaturalist", number, content, "inaturalist", record, _photos(record))
     # An export may leave the taxon's column out; the API's null means "not identified".
-    if ("taxon" in record and not name) or record.get("captive"):
+    if ("taxon" in record and not name) or record.get("captive") or record.get("spam"):
         return replace(post, pictures=(), answers=(Answer(Question.REJECT, is_yes=True),))
     if name and record.get("quality_grade") == "research":
         return replace(post, answers=(Answer(Question.ANIMAL, is_yes=True),))

@@ -1,11 +1,15 @@
+import json
+
 import pytest
 
+from physalia_etl.pipeline.collect import import_paths
 from physalia_etl.pipeline.fetch import fetch_pictures
 from physalia_etl.pipeline.inaturalist import collect_inaturalist
 from physalia_etl.sources import inaturalist
 from physalia_etl.store.effort import Status
-from tests.driving import rows
+from tests.driving import command, rows
 from tests.live.setting import configured, stored
+from tests.publish.posts import judge
 from tests.servers.loopback import next_night
 from tests.servers.messages import TOO_MANY, Reply
 
@@ -13,6 +17,14 @@ from tests.servers.messages import TOO_MANY, Reply
 @pytest.fixture
 def enabled(store):
     return configured(store, "inaturalist", enabled=True)
+
+
+def outcomes_a_week_later(store):
+    rows(store, "UPDATE checkpoint SET complete_until = complete_until - interval '7 days'")
+    collect_inaturalist(store)
+    fetch_pictures(store)
+    judge(store)
+    return dict(rows(store, "SELECT source_id, outcome::text FROM post_outcome"))
 
 
 def test_it_is_off_until_turned_on(store, sources):
@@ -46,6 +58,47 @@ def test_later_passes_read_only_changes_and_follow_a_corrected_identification(en
     query = """SELECT question::text FROM answer JOIN post ON post.id = post_id
         WHERE source_id = '203'"""
     assert rows(enabled, query) == [("reject",)]
+
+
+def test_spam_is_rejected_whatever_its_grade(enabled, sources):
+    sources.inaturalist.observe(1, spam=True)
+    assert outcomes_a_week_later(enabled) == {"1": "rejected"}
+
+
+def test_a_deleted_observation_waits_for_a_person_until_it_is_shown_again(enabled, sources):
+    api = sources.inaturalist
+    for number in range(1, 5):
+        api.observe(number, days_ago=30)
+    assert outcomes_a_week_later(enabled) == dict.fromkeys("1234", "accepted")
+    api.observe(3, location="38.69,-9.42")
+    api.observations[4]["observed_on"] = "unreadable"
+    deleted = api.observations.pop(2)
+    expected = {"1": "accepted", "2": "review", "3": "rejected", "4": "accepted"}
+    assert outcomes_a_week_later(enabled) == expected
+    assert "no longer shows it" in " ".join(command("explain", "2").stdout.split())
+    del api.observations[3]
+    assert outcomes_a_week_later(enabled) == expected
+    api.observations[2] = deleted
+    assert outcomes_a_week_later(enabled) == expected | {"2": "accepted"}
+    assert len(sources.seen("media")) == 4
+
+
+def test_an_empty_search_is_not_taken_for_the_deletion_of_everything(enabled, sources):
+    sources.inaturalist.observe(1)
+    outcomes_a_week_later(enabled)
+    sources.inaturalist.observations.clear()
+    assert outcomes_a_week_later(enabled) == {"1": "accepted"}
+
+
+def test_an_old_export_gets_the_corrections_made_before_the_last_pass(enabled, sources, tmp_path):
+    api = sources.inaturalist
+    api.observe(2, days_ago=400)
+    (export := tmp_path / "old.json").write_text(json.dumps({"results": [api.observations[2]]}))
+    api.observe(2, "Velella velella", days_ago=300)
+    api.observe(1)
+    collect_inaturalist(enabled)
+    assert import_paths(enabled, [export]).new == 1
+    assert outcomes_a_week_later(enabled) == {"1": "accepted", "2": "rejected"}
 
 
 @pytest.mark.parametrize(

@@ -18,15 +18,18 @@ class INaturalist:
         """Add or replace an observation that was last changed `days_ago`."""
         self.media.files[f"/photos/{number}/large.jpg"] = photo or picture(number)
         host = "inaturalist-open-data.s3.amazonaws.com"
+        changed = datetime.now(UTC) - timedelta(days=days_ago)
         self.observations[number] = {
             "id": number,
-            "taxon": {"name": taxon, "ancestor_ids": [GENUS_ID] if "Physalia" in taxon else [1]},
+            "taxon": {"name": taxon, "ancestor_ids": [1, GENUS_ID] if "Physalia" in taxon else [1]},
             "place_ids": [BRAZIL],
             "quality_grade": "research",
             "observed_on": "2026-01-10",
             "created_at": "2026-01-11T08:00:00-03:00",
-            "updated_at": (datetime.now(UTC) - timedelta(days=days_ago)).isoformat(),
+            "updated_at": changed.isoformat(timespec="seconds"),
             "location": "-25.8230,-48.5320",
+            "geojson": {"type": "Point", "coordinates": [-48.532, -25.823]},
+            **dict.fromkeys(("obscured", "captive", "spam"), False),
             "public_positional_accuracy": 20,
             "license_code": "cc-by",
             "user": {"id": 500 + number, "login": f"naturalista{number}"},
@@ -44,10 +47,13 @@ class INaturalist:
         if request.path == "/v1/taxa":
             found = [
                 {"id": 77, "name": "Physalis", "is_active": True},
+                {"id": 78, "name": "Physalia", "is_active": False},
                 {"id": GENUS_ID, "name": "Physalia", "is_active": True},
             ]
         elif request.path == "/v1/observations":
             found = [o for _, o in sorted(self.observations.items()) if _fits(o, request.params)]
+            if (request.params.get("order_by"), request.params.get("order")) != ("id", "asc"):
+                found.reverse()  # The newest come first by default.
         else:
             return Reply(404)
         size = min(int(request.params.get("per_page", 30)), 200)
