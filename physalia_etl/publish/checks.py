@@ -5,7 +5,7 @@ from collections.abc import Container
 from datetime import date
 
 from physalia_etl.places.states import STATES
-from physalia_etl.publish.terms import GENUS
+from physalia_etl.sources.inaturalist_records import GENUS
 from physalia_etl.store.occurrences import Occurrence, Verification
 
 # Brazil's coast, islands and waters, with a margin.

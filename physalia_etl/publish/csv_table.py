@@ -10,7 +10,7 @@ from physalia_etl.publish.cells import as_text
 from physalia_etl.store.occurrences import Occurrence
 
 ROWS_A_CHUNK = 2_000
-# Without this mark Excel garbles the accents. R, pandas and QGIS skip it.
+# Without this mark Excel garbles the accents. pandas, QGIS and R in UTF-8 skip it.
 BYTE_ORDER_MARK = "\ufeff"
 
 

@@ -8,8 +8,9 @@ from datetime import date
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from physalia_etl.publish.licences import LICENCES
-from physalia_etl.publish.terms import GENUS, term_uri
+from physalia_etl.publish.terms import term_uri
 from physalia_etl.settings import DatasetSettings
+from physalia_etl.sources.inaturalist_records import GENUS
 from physalia_etl.store.archives import Edition
 from physalia_etl.store.occurrences import Occurrence
 

@@ -16,9 +16,9 @@ from physalia_etl.places.states import STATES
 from physalia_etl.publish.cells import as_text
 from physalia_etl.publish.licences import LICENCES
 from physalia_etl.settings import DatasetSettings
+from physalia_etl.sources.inaturalist_records import GENUS
 from physalia_etl.store.occurrences import Occurrence, Verification
 
-GENUS = "Physalia"
 SPECIES = "Physalia physalis"
 SPECIES_APHIA_ID = 135479
 DECIMALS = 5
@@ -75,6 +75,7 @@ class Provenance(NamedTuple):
     occurrence_status: str = "present"
     information_withheld: str = "The observer, the text, the pictures and the link"
     data_generalizations: str = "The point stands for the whole place within its radius"
+    type: str = "Event"
 
 
 def _term(field: str) -> str:
@@ -97,7 +98,7 @@ _PROTOCOLS = {
 
 
 def term_uri(term: str) -> str:
-    namespace = "purl.org/dc" if term == "license" else "rs.tdwg.org/dwc"
+    namespace = "purl.org/dc" if term in ("license", "type") else "rs.tdwg.org/dwc"
     return f"http://{namespace}/terms/{term}"
 
 

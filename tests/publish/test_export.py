@@ -169,6 +169,16 @@ def test_the_archive_equals_the_table_and_passes_obis_field_check(filled, tmp_pa
     assert "invented reviewer" not in str(records)
 
 
+def test_only_type_and_license_are_dublin_cores_terms(filled, tmp_path):
+    export_archive(filled, tmp_path / "dwca.zip", EVERYTHING)
+    with DwCAReader(str(tmp_path / "dwca.zip")) as archive:
+        record = archive.rows[0].data
+    assert {uri: value for uri, value in record.items() if "rs.tdwg.org/dwc/terms/" not in uri} == {
+        "http://purl.org/dc/terms/license": "http://creativecommons.org/licenses/by/4.0/legalcode",
+        "http://purl.org/dc/terms/type": "Event",
+    }
+
+
 def test_the_metadata_has_the_users_details_in_gbifs_order(filled, tmp_path):
     assert export_archive(filled, tmp_path / "dwca.zip", EVERYTHING).missing == []
     _, eml = read_archive(tmp_path / "dwca.zip")
