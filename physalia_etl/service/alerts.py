@@ -17,19 +17,20 @@ MAX_CAUSE_CHARACTERS = 600
 
 
 def is_understood(settings: Settings) -> bool:
-    return bool(_addresses(settings))
+    """Whether each of the addresses is. Apprise would pass over a mistyped one in silence."""
+    return bool(settings.alert_url and Apprise().add(settings.alert_url.get_secret_value()))
 
 
 def send(settings: Settings, title: str, body: str) -> bool:
     """Send a message if an address is set, and say whether it went. A failure is only logged."""
     if not settings.alert_url:
         return False
-    is_sent = bool(_addresses(settings).notify(body, title, body_format=NotifyFormat.TEXT))
-    if not is_sent:
-        log.error(
-            "The alert could not be sent. Try the address with `physalia-etl doctor --alert`."
-        )
-    return is_sent
+    addresses = Apprise(settings.alert_url.get_secret_value())
+    with addresses.notify(body, title, body_format=NotifyFormat.TEXT) as result:
+        if not result:
+            causes = dict.fromkeys(entry.message for entry in result.logs())
+            log.error("The alert could not be sent. %s", " ".join(causes))
+        return bool(result)
 
 
 def note_failure(settings: Settings, run: str, task: str, error: object) -> None:
@@ -56,10 +57,6 @@ def report_failure(settings: Settings, run: str) -> None:
     link = f"Logs and reruns: {AirflowHome(settings).url}"
     send(settings, f"Failed: {run}", "\n\n".join([*lines, link]))
     notes.unlink(missing_ok=True)
-
-
-def _addresses(settings: Settings) -> Apprise:
-    return Apprise(settings.alert_url.get_secret_value() if settings.alert_url else None)
 
 
 def _notes(settings: Settings, run: str) -> Path:

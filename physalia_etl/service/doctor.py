@@ -139,12 +139,17 @@ def _alerts(settings: Settings, send_alert: bool) -> Result:
         level = Level.FAILED if send_alert else Level.OFF
         return level, "To hear of failures, set `alert_url` in config.toml to an Apprise address."
     if not alerts.is_understood(settings):
-        return Level.FAILED, "`alert_url` is not an Apprise address. See docs/operating.md."
+        return Level.FAILED, (
+            "`alert_url`, or a part of it, is not an Apprise address. See docs/operating.md."
+        )
     if not send_alert:
         return Level.OK, "An address is set. `physalia-etl doctor --alert` sends it a test."
     if alerts.send(settings, "Test from physalia-etl", "Alerts reach this address."):
         return Level.OK, "A test was sent."
-    return Level.FAILED, "The test was not delivered. Check `alert_url` and the connection."
+    return (
+        Level.FAILED,
+        "The test was not delivered. Check the login and host in `alert_url`.",
+    )
 
 
 def _sources(store: Store) -> Iterator[Finding]:

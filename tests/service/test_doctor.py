@@ -1,4 +1,5 @@
 # ruff: noqa: F811
+import os
 import shutil
 import socket
 from types import SimpleNamespace
@@ -85,6 +86,21 @@ def test_each_fault_on_the_machine_comes_with_its_next_step(home, tmp_path, monk
     }
     for subject, step in steps.items():
         assert found[subject].startswith("FAILED") and step in found[subject]
+
+
+def test_a_mistyped_address_is_not_hidden_by_a_good_one(alerts, monkeypatch):
+    monkeypatch.setenv("PHYSALIA_ALERT_URL", f"{os.environ['PHYSALIA_ALERT_URL']} jsno://127.0.0.1")
+    assert "not an Apprise address" in findings()["Alerts"]
+
+
+def test_an_undelivered_test_gives_its_cause_without_the_password(monkeypatch, caplog):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        server = f"lab:hunter2@127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setenv("PHYSALIA_ALERT_URL", f"mailto://{server}?from=lab@example.org")
+        assert findings(send_alert=True)["Alerts"].startswith("FAILED")
+    assert "could not be sent. Connection error" in caplog.text
+    assert "hunter2" not in caplog.text
 
 
 def test_a_lost_login_fails(home, store):
