@@ -29,7 +29,7 @@ A read-only account that sees no personal data:
 psql
   psql {psql}
 
-R
+R, after install.packages(c("RPostgres", "askpass"))
   con <- DBI::dbConnect(RPostgres::Postgres(), host = {in_r[0]}, port = {port},
     dbname = {in_r[1]}, user = {in_r[2]}, password = askpass::askpass())
   occurrence <- DBI::dbReadTable(con, "occurrence")
