@@ -18,7 +18,9 @@ from datetime import timedelta
 
 from airflow.sdk import CronTriggerTimetable, task
 from physalia_etl.dags.stages import log
-from physalia_etl.dags.wiring import TIMEZONE, physalia_dag, store
+from physalia_etl.dags.wiring import physalia_dag, store
+
+from physalia_etl.zone import BRASILIA
 
 
 @task(execution_timeout=timedelta(hours=8))
@@ -53,7 +55,7 @@ def prune_logs() -> None:
 @physalia_dag(
     description="Back up, apply retention and prune the logs",
     doc_md=__doc__,
-    schedule=CronTriggerTimetable("0 12 * * 0", timezone=TIMEZONE),
+    schedule=CronTriggerTimetable("0 12 * * 0", timezone=BRASILIA.key),
     dagrun_timeout=timedelta(hours=23),
 )
 def physalia_maintenance() -> None:

@@ -38,9 +38,10 @@ from airflow.sdk import (
 )
 from airflow.sdk.exceptions import AirflowSkipException
 from physalia_etl.dags.stages import log, log_progress, process_after
-from physalia_etl.dags.wiring import TIMEZONE, physalia_dag, store
+from physalia_etl.dags.wiring import physalia_dag, store
 
 from physalia_etl.errors import OutageError, UserError
+from physalia_etl.zone import BRASILIA
 
 if TYPE_CHECKING:
     from physalia_etl.pipeline.visit import Collected
@@ -140,7 +141,7 @@ def all_well() -> None:
 @physalia_dag(
     description="Collect new posts and load the sightings",
     doc_md=__doc__,
-    schedule=CronTriggerTimetable("0 3 * * *", timezone=TIMEZONE),
+    schedule=CronTriggerTimetable("0 3 * * *", timezone=BRASILIA.key),
     dagrun_timeout=timedelta(hours=23),
 )
 def physalia_nightly() -> None:

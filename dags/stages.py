@@ -4,7 +4,9 @@ import logging
 from typing import Any
 
 from airflow.sdk import TriggerRule, chain, task
-from physalia_etl.dags.wiring import INFERENCE_POOL, OCCURRENCE, store
+from physalia_etl.dags.wiring import OCCURRENCE, store
+
+from physalia_etl.service import INFERENCE_POOL
 
 log = logging.getLogger(__name__)
 

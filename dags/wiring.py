@@ -1,4 +1,4 @@
-"""What every Dag shares: retries, time-outs, the failure alert, the pool and the asset.
+"""What every Dag shares: retries, time-outs, the failure alert and the asset.
 
 Airflow parses Dag files again and again, so they import their work inside their tasks.
 """
@@ -10,14 +10,11 @@ from typing import TYPE_CHECKING
 
 from airflow.sdk import Asset, Context, RetryDecision, RetryPolicy, dag
 
-from physalia_etl import service
 from physalia_etl.errors import OutageError, UserError
 
 if TYPE_CHECKING:
     from physalia_etl.store.database import Store
 
-TIMEZONE = "America/Sao_Paulo"
-INFERENCE_POOL = service.INFERENCE_POOL
 OCCURRENCE = Asset(name="occurrence", uri="physalia://occurrence", group="table")
 
 
