@@ -66,7 +66,7 @@ services:
     healthcheck:
       <<: *health
       # Over TCP, which is closed until the first start has made the database.
-      test: [CMD, pg_isready, --host, 127.0.0.1]
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, postgres]
 
   api-server:
     <<: *physalia
