@@ -21,12 +21,16 @@ from psycopg2 import sql
 from sqlalchemy import URL
 
 from physalia_etl.errors import OutageError
+from physalia_etl.store.disk import sync
 from physalia_etl.store.programs import program_folder
 
 OWNER = "physalia"
 SUPERUSER = "postgres"
 START_TIMEOUT_S = 120
 START_TRIES = 15
+# A new cluster takes 40 MB, and the write-ahead log grows by 16 MB at a time.
+MIN_FREE_BYTES = 64_000_000
+_SERVER_NAMES = ("postgres", "postmaster")
 SERVER_OPTIONS = (
     "-c listen_addresses=127.0.0.1 -c unix_socket_directories= "
     # The log must not keep the captions that a failed statement held.
@@ -39,6 +43,7 @@ class Cluster:
         self.folder = home / "postgres"
         self.data = self.folder / "data"
         self.log = self.folder / "server.log"
+        self._pid_file = self.data / "postmaster.pid"
 
     @property
     def exists(self) -> bool:
@@ -59,17 +64,23 @@ class Cluster:
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
         with self._locked():
-            if not (self.exists and self._is_ours_answering()):
+            if not (self.exists and (self._is_ours_answering() or self._is_ours_alive())):
                 return False
             self._run("pg_ctl", self.data, "stop", "--mode=fast", "--wait")
             return True
 
     @contextmanager
     def _locked(self) -> Iterator[int]:
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with (self.folder / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield lock.fileno()
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with (self.folder / "lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                yield lock.fileno()
+        except OSError as error:
+            raise OutageError(
+                f"Cannot use the private Postgres in {self.folder}: {error}. "
+                "Free some space or mend its permissions, then run the command again."
+            ) from error
 
     @property
     def _password(self) -> str:
@@ -78,10 +89,7 @@ class Cluster:
     @property
     def _port(self) -> int:
         """The port that the server's own lock file gives, or 0 when it is stopped."""
-        try:
-            return int((self.data / "postmaster.pid").read_text().splitlines()[3])
-        except (FileNotFoundError, IndexError):
-            return 0
+        return _number_in(self._pid_file, line=3)
 
     @property
     def _identity(self) -> str:
@@ -100,11 +108,11 @@ class Cluster:
         typed = f"{password}\n{password}\n"
         self._run("initdb", draft, *options, "--locale=C", "--pwprompt", typed=typed, lock=lock)
         (draft / "password").touch(mode=0o600)
-        with (draft / "password").open("w") as file:
-            # After a power cut, an empty file would lock the owner out for good.
-            print(password, end="", file=file, flush=True)
-            os.fsync(file.fileno())
+        (draft / "password").write_text(password)
+        # After a power cut, an empty file would lock the owner out for good.
+        sync(draft / "password", draft)
         draft.rename(self.data)
+        sync(self.folder, self.folder.parent)
 
     def _connect(self) -> "psycopg2.connection":
         connection = psycopg2.connect(
@@ -130,16 +138,27 @@ class Cluster:
         except psycopg2.OperationalError:
             return False
         if name != self._identity:
-            (self.data / "postmaster.pid").unlink(missing_ok=True)
+            self._pid_file.unlink(missing_ok=True)
         return bool(name == self._identity)
+
+    def _is_ours_alive(self) -> bool:
+        """Whether the lock file's process is our server, which on a full disk lets nobody in."""
+        import psutil
+
+        try:
+            server = psutil.Process(_number_in(self._pid_file))
+            return server.name() in _SERVER_NAMES and self.data.samefile(server.cwd())
+        except psutil.AccessDenied:
+            return server.name() in _SERVER_NAMES
+        except (psutil.NoSuchProcess, OSError):
+            return False
 
     def _start(self) -> None:
         """Start the server. After a kill it refuses for a moment, until its children are gone."""
         last_port = self.folder / "port"
-        last_port.touch()
         failure = OutageError(f"The private Postgres does not answer. See {self.log}.")
         for _ in range(START_TRIES):
-            port = _free_port(int(last_port.read_text() or 0))
+            port = _free_port(_number_in(last_port))
             options = f"-c port={port} -c cluster_name={self._identity} {SERVER_OPTIONS}"
             try:
                 self._run("pg_ctl", self.data, "start", "-t", str(START_TIMEOUT_S), "-o", options)
@@ -148,8 +167,21 @@ class Cluster:
             if self._is_ours_answering():
                 last_port.write_text(str(self._port))
                 return
+            self._refuse_full_disk()
             time.sleep(1)
+            if not self._is_ours_alive():
+                # After a power cut the lock file may be empty, or name another program's process.
+                self._pid_file.unlink(missing_ok=True)
         raise failure
+
+    def _refuse_full_disk(self) -> None:
+        """Postgres cannot say so itself, since its log is on that disk."""
+        if (free := shutil.disk_usage(self.folder).free) < MIN_FREE_BYTES:
+            raise OutageError(
+                f"The private Postgres cannot run: the disk that holds {self.folder} is full, with "
+                f"{free / 1e6:,.0f} MB left. Nothing stored is lost. Free some space, but delete "
+                "nothing in that folder, then run the command again."
+            )
 
     def _create(self, name: str) -> None:
         with closing(self._connect()) as connection, connection.cursor() as cursor:
@@ -185,11 +217,20 @@ class Cluster:
                 extra_groups=[] if account else None,
             )
         if result.returncode:
+            self._refuse_full_disk()
             said = " ".join(self.log.read_bytes()[start:].decode(errors="replace").split())[-600:]
             raise OutageError(
                 f"The private Postgres failed in {program}: {said} See {self.log}, "
                 "or set PHYSALIA_DATABASE_URL to use another server."
             )
+
+
+def _number_in(file: Path, line: int = 0) -> int:
+    """0 if the file is missing or damaged."""
+    try:
+        return int(file.read_bytes().splitlines()[line])
+    except (FileNotFoundError, IndexError, ValueError):
+        return 0
 
 
 def _account_for(data: Path) -> pwd.struct_passwd | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import psycopg2
-from psycopg2.errors import ProgramLimitExceeded
+from psycopg2.errors import ProgramLimitExceeded, StatementTooComplex
 from psycopg2.extensions import TransactionRollbackError
 from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.engine import ExceptionContext
@@ -14,6 +14,9 @@ from physalia_etl.settings import Settings, load_settings
 from physalia_etl.store.cluster import Cluster
 from physalia_etl.store.photos import PhotoFolder
 from physalia_etl.store.schema import migrate
+
+# Read-only, as a hosted server turns when it is full; and a file that fails or is damaged.
+_SERVER_FAULTS = ("25006", "XX")
 
 
 class DeadlockError(OutageError):
@@ -68,12 +71,16 @@ def connect(url: URL) -> Engine:
 
 def _name_outage(context: ExceptionContext) -> None:
     error = context.original_exception
-    if context.is_pre_ping or isinstance(error, ProgramLimitExceeded):
+    if context.is_pre_ping or isinstance(error, ProgramLimitExceeded | StatementTooComplex):
         return
-    cause = " ".join(str(error).split())
+    if not isinstance(error, psycopg2.Error):
+        return
+    # The rest of a server's message can quote a row, and this one goes to logs and alerts.
+    cause = " ".join((error.diag.message_primary or str(error)).split()).rstrip(".")
     if isinstance(error, TransactionRollbackError):
         raise DeadlockError(f"Two runs got in each other's way ({cause}). Try again.")
-    if isinstance(error, psycopg2.OperationalError | psycopg2.InterfaceError):
+    is_unreachable = isinstance(error, psycopg2.OperationalError | psycopg2.InterfaceError)
+    if is_unreachable or (error.pgcode or "").startswith(_SERVER_FAULTS):
         raise OutageError(
             f"The database is not available: {cause}. Nothing stored is lost. Check the server, "
             "its disk and PHYSALIA_DATABASE_URL, then run the command again."

@@ -60,6 +60,21 @@ def test_a_photo_folder_that_cannot_be_written_loses_nothing(store, tmp_path):
     assert import_paths(store, [tmp_path]).new == 1
 
 
+@pytest.mark.parametrize("state", ["disk_full", "read_only_sql_transaction", "data_corrupted"])
+def test_a_failing_server_is_blamed_on_no_post_and_quotes_none(store, state):
+    write_post(store.settings.inbox, "Post", caption="Olha ela")
+    rows(
+        store,
+        f"""CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS
+            $$ BEGIN RAISE {state} USING DETAIL = NEW.caption; END $$;
+        CREATE TRIGGER fail BEFORE INSERT ON post FOR EACH ROW EXECUTE FUNCTION fail()""",
+    )
+    with pytest.raises(OutageError, match=f"not available: {state}. Nothing"):
+        import_inbox(store)
+    rows(store, "DROP TRIGGER fail ON post")
+    assert import_inbox(store).new == 1
+
+
 def test_a_preview_counts_like_an_import_and_stores_nothing(store, tmp_path):
     write_post(tmp_path / "old", "Known")
     import_paths(store, [tmp_path])

@@ -4,11 +4,13 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import psycopg2
 import pytest
 from sqlalchemy import text
 
+from physalia_etl.errors import OutageError
 from physalia_etl.store.cluster import Cluster
 from physalia_etl.store.database import connect
 from tests.driving import command
@@ -57,6 +59,33 @@ def test_a_killed_server_comes_back_on_its_port_with_its_data(home):
     os.kill(int((cluster.data / "postmaster.pid").read_text().split()[0]), signal.SIGKILL)
     assert ask(cluster, "SELECT n FROM kept") == 7
     assert cluster.database().port == port
+
+
+@pytest.mark.parametrize("content", ["", "\0" * 90, "{pid}\n"])
+def test_what_a_power_cut_leaves_in_its_small_files_does_not_keep_it_down(home, content):
+    cluster = Cluster(home)
+    ask(cluster, "CREATE TABLE kept AS SELECT 7 AS n; SELECT 1")
+    cluster._run("pg_ctl", cluster.data, "stop", "--mode=immediate")
+    # After a reboot, any program of the server's account may have its old process id.
+    with subprocess.Popen("cat", stdin=subprocess.PIPE, user=cluster.data.stat().st_uid) as other:
+        for file in (cluster.data / "postmaster.pid", cluster.folder / "port"):
+            file.write_text(content.format(pid=other.pid * (file.name != "port")))
+        assert ask(cluster, "SELECT n FROM kept") == 7
+        assert other.poll() is None
+
+
+def test_a_full_disk_is_named_although_the_log_cannot_say_so(home, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    monkeypatch.setattr("physalia_etl.store.cluster.SERVER_OPTIONS", "--fail")
+    with pytest.raises(OutageError, match=r"is full, with 0 MB left.*Free some space"):
+        Cluster(home).database()
+
+
+def test_a_server_that_lets_nobody_in_can_be_stopped(home):
+    cluster = Cluster(home)
+    cluster.database()
+    (cluster.data / "password").write_text("wrong")
+    assert [cluster.stop(), cluster.stop()] == [True, False]
 
 
 def test_a_copied_home_never_writes_to_the_original(home, tmp_path):
