@@ -1,7 +1,7 @@
 """The collect stage: posts and their pictures go into the store."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from physalia_etl.post import Post, Unreadable
 from physalia_etl.settings import Settings
 from physalia_etl.sources.changes import affected_files
 from physalia_etl.sources.files import read_paths
-from physalia_etl.store import albums, answers, erasure, posts, state, unreadable
+from physalia_etl.store import albums, answers, erasure, posts, relations, state, unreadable
 from physalia_etl.store.database import Store, has_database, open_store
 from physalia_etl.store.photos import Photo
 from physalia_etl.store.statements import lock
@@ -121,6 +121,7 @@ def preview(settings: Settings, paths: Sequence[Path], columns: Path | None = No
         new = {(post.source, post.source_id) for post in kept} - seen
         seen |= new
         tally.add(Tally(len(new), len(kept) - len(new), len(batch) - len(kept), refused))
+        tally.partial += sum(post.is_partial for post in kept)
     return tally
 
 
@@ -158,13 +159,14 @@ def _save(store: Store, connection: Connection, batch: Sequence[Post], keep_link
     kept = posts.without_erased(connection, batch)
     saved = posts.save(connection, kept)
     refs = [(saved.ids[post.source, post.source_id], ref) for post in kept for ref in post.pictures]
-    photos = _save_photos(store, {ref.path for _, ref in refs if ref.path})
+    known = relations.fingerprinted_pictures_of(connection, saved.ids.values())
+    photos = _save_photos(store, sorted({ref.path for _, ref in refs if ref.path}), known)
     good = {path: photo for path, photo in photos.items() if isinstance(photo, Photo)}
     held = [(post_id, ref, good[ref.path]) for post_id, ref in refs if ref.path in good]
-    albums.attach(connection, held)
+    albums.attach(connection, store.photos, held)
     if keep_links:
         links = [(post_id, ref) for post_id, ref in refs if ref.url and ref.path not in good]
-        albums.add_links(connection, links)
+        albums.add_links(connection, store.photos, links)
     read = [(post.file, post.position) for post in kept] + [(str(path), "") for path in good]
     unreadable.clear(connection, read)
     tally = Tally(
@@ -180,16 +182,19 @@ def _save(store: Store, connection: Connection, batch: Sequence[Post], keep_link
     return tally
 
 
-def _save_photos(store: Store, paths: Iterable[Path]) -> dict[Path, Photo | Unreadable]:
-    def save(path: Path) -> Photo | Unreadable:
+def _save_photos(
+    store: Store, paths: Sequence[Path], known: Collection[str]
+) -> dict[Path, Photo | Unreadable]:
+    def save_file(path: Path) -> Photo | Unreadable:
         try:
             if path.stat().st_size > MAX_PICTURE_BYTES:
                 cause = f"the picture is over {MAX_PICTURE_BYTES:,} bytes; save a smaller copy"
                 return Unreadable(str(path), "", cause)
-            return store.photos.save(path.read_bytes())
+            return save(path.read_bytes())
         except (UnreadablePictureError, OSError) as error:
             return Unreadable(str(path), "", str(error))
 
-    ordered = sorted(paths)
-    with ThreadPoolExecutor(PHOTO_THREADS) as pool:
-        return dict(zip(ordered, pool.map(save, ordered), strict=True))
+    if not paths:
+        return {}
+    with store.photos.saving(known) as save, ThreadPoolExecutor(PHOTO_THREADS) as pool:
+        return dict(zip(paths, pool.map(save_file, paths), strict=True))

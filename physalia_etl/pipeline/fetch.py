@@ -47,6 +47,8 @@ def fetch_pictures(store: Store, progress: Progress = no_progress) -> Fetched:
     counts: Counter[Miss | None] = Counter()
     with store.engine.begin() as turn:
         lock(turn, "fetch")
+        with store.engine.begin() as connection:
+            albums.relink_lost(connection, store.photos, only_queued=True)
         slots = links.waiting(turn, None, POSTS_A_BATCH)
         if not slots:
             return Fetched()
@@ -88,7 +90,7 @@ def _land(store: Store, post_id: int, ref: PictureRef, content: bytes) -> Missed
         if not links.is_waiting(connection, post_id, ref):
             return Missed(Miss.REFUSED, "the post no longer wants it")
         try:
-            albums.attach(connection, [(post_id, ref, store.photos.save(content))])
+            albums.attach(connection, store.photos, [(post_id, ref, store.photos.save(content))])
         except UnreadablePictureError as error:
             # A proxy's or a hotel's page may have stood in for it, so this is not final.
             return Missed(Miss.FAILED, str(error))

@@ -1,10 +1,10 @@
-"""The weekly chores: retention, and old logs."""
+"""The weekly chores: retention, lost photos and old logs."""
 
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from physalia_etl.store import leftovers, retention
+from physalia_etl.store import albums, leftovers, retention
 from physalia_etl.store.database import Store
 from physalia_etl.store.retention import Due
 
@@ -20,6 +20,8 @@ def apply_retention(store: Store) -> Due | None:
         with store.engine.begin() as connection:
             removed = retention.prune(connection, days)
     leftovers.sweep_photos(store)
+    with store.engine.begin() as connection:
+        albums.relink_lost(connection, store.photos, only_queued=False)
     return removed
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, text
 
 from physalia_etl.errors import OutageError
 from physalia_etl.store.database import Store
+from physalia_etl.store.photos import DRAFT_PREFIX
 from physalia_etl.store.statements import insert, lock
 
 
@@ -28,14 +29,14 @@ def sweep_photos(store: Store) -> None:
             EXISTS (SELECT FROM kept_picture WHERE kept_picture.sha256 = photo_removal.sha256)"""
     with store.engine.begin() as connection:
         is_any_discarded = connection.scalar(text("SELECT EXISTS (SELECT FROM photo_removal)"))
-        if not (is_any_discarded or any(store.photos.root.glob("partial-*"))):
+        if not (is_any_discarded or any(store.photos.root.glob(f"{DRAFT_PREFIX}*"))):
             return
         lock_for_removal(connection)
         try:
             for sha256, is_back in connection.execute(text(statement)):
                 if not is_back:
                     store.photos.path(sha256).unlink(missing_ok=True)
-            for half_saved in store.photos.root.glob("partial-*"):
+            for half_saved in store.photos.root.glob(f"{DRAFT_PREFIX}*"):
                 shutil.rmtree(half_saved)
         except OSError as error:
             raise OutageError(

@@ -26,6 +26,11 @@ _WITHOUT_FINGERPRINT = text("""
       AND NOT EXISTS (SELECT FROM pruned_picture p WHERE p.sha256 = picture.sha256)
     ORDER BY sha256 FOR KEY SHARE
 """)
+_TAKE_NEW = text("""
+    WITH taken AS (DELETE FROM new_fingerprint WHERE sha256 = ANY(:hashes) RETURNING *)
+    INSERT INTO picture_fingerprint (sha256, keys, phash, landmarks, thumbnail)
+    SELECT * FROM taken ORDER BY sha256 RETURNING sha256, keys, phash, landmarks, thumbnail
+""")
 _KEYS_AFTER = text("""
     SELECT number, keys FROM picture_fingerprint WHERE number > :last ORDER BY number LIMIT :rows
 """)
@@ -57,24 +62,27 @@ class Matcher:
         self._last_number = 0
 
     def match_new(self, connection: Connection, hashes: Collection[str]) -> None:
-        """Fingerprint those of `hashes` that are new, and store their pairs in both directions."""
+        """Compare those of `hashes` that are new, and store their pairs in both directions."""
         new = connection.scalars(_WITHOUT_FINGERPRINT, {"hashes": list(hashes)}).all()
         for start in range(0, len(new), _PICTURES_AT_ONCE):
-            fingerprints = self._fingerprint(new[start : start + _PICTURES_AT_ONCE])
-            connection.execute(
-                insert(_FINGERPRINTS),
-                [{"sha256": sha256, **asdict(one)} for sha256, one in fingerprints.items()],
-            )
+            fingerprints = self._add(connection, new[start : start + _PICTURES_AT_ONCE])
             self._catch_up(connection)
             if pairs := list(self._pairs(connection, fingerprints)):
                 ones, others = zip(*pairs, strict=True)
                 both_ways = {"ones": [*ones, *others], "others": [*others, *ones]}
                 connection.execute(_ADD_PAIRS, both_ways)
 
-    def _fingerprint(self, hashes: Collection[str]) -> dict[str, Fingerprint]:
-        with ThreadPoolExecutor(_THREADS) as pool:
-            fingerprints = pool.map(take_fingerprint, map(self._photos.path, hashes))
-            return dict(zip(hashes, fingerprints, strict=True))
+    def _add(self, connection: Connection, hashes: Collection[str]) -> dict[str, Fingerprint]:
+        """Store these pictures' fingerprints. One that was saved without any is read again."""
+        rows = connection.execute(_TAKE_NEW, {"hashes": list(hashes)})
+        found = {sha256: Fingerprint(*map(bytes, parts)) for sha256, *parts in rows}
+        if rest := [sha256 for sha256 in hashes if sha256 not in found]:
+            with ThreadPoolExecutor(_THREADS) as pool:
+                taken = pool.map(take_fingerprint, map(self._photos.path, rest))
+                found |= zip(rest, taken, strict=True)
+            values = [{"sha256": sha256, **asdict(found[sha256])} for sha256 in rest]
+            connection.execute(insert(_FINGERPRINTS), values)
+        return found
 
     def _catch_up(self, connection: Connection) -> None:
         while rows := connection.execute(

@@ -1,19 +1,35 @@
-"""The photo folder: files named by the hash of their bytes."""
+"""The photo folder: files named by the hash of their bytes.
+
+While a picture is first decoded, an empty file marks it. A mark that stays shows that a run died
+there, and for as long as there is one, new pictures are decoded in a process of their own.
+"""
 
 import hashlib
-import io
-import os
 import tempfile
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from physalia_etl.errors import OutageError
+from physalia_etl.store.disk import sync
+
+if TYPE_CHECKING:
+    from physalia_etl.enrich.fingerprints import Fingerprint
+
+DRAFT_PREFIX = "partial-"
+_MARK_PREFIX = "decoding-"
 
 
 @dataclass(frozen=True, slots=True)
 class Photo:
+    """It has no `fingerprint` if it was known, and so was not decoded again."""
+
     sha256: str
     size_bytes: int
+    fingerprint: "Fingerprint | None"
 
 
 @dataclass(frozen=True)
@@ -23,29 +39,69 @@ class PhotoFolder:
     def path(self, sha256: str) -> Path:
         return self.root / sha256[:2] / sha256
 
+    def is_lost(self, sha256: str, size_bytes: int) -> bool:
+        with suppress(OSError):
+            return self.path(sha256).stat().st_size != size_bytes
+        return True
+
     def save(self, content: bytes) -> Photo:
         """Keep a picture, or raise `UnreadablePictureError` if it does not decode."""
-        # Commands that only query should not wait for the image libraries.
-        from physalia_etl.previews import open_preview
+        with self.saving() as save:
+            return save(content)
 
-        photo = Photo(hashlib.sha256(content).hexdigest(), len(content))
-        path = self.path(photo.sha256)
-        if path.exists() and path.stat().st_size == photo.size_bytes:
-            return photo
-        open_preview(io.BytesIO(content), kept_as=path)
-        try:
+    @contextmanager
+    def saving(self, known: Collection[str] = ()) -> Iterator[Callable[[bytes], Photo]]:
+        """A `save` for many pictures and threads. At the end, all are safe from a power cut.
+
+        The caller holds the `collect` lock, so any mark that is there now is a dead run's.
+        """
+        folders = {self.root, self.root.parent}
+
+        def save(content: bytes) -> Photo:
+            path = self.path(hashlib.sha256(content).hexdigest())
+            with self._naming_faults():
+                fingerprint = None if path.name in known else self._decode(content, path, is_wary)
+                if not (path.exists() and path.read_bytes() == content):
+                    _write(content, Path(drafts, str(threading.get_ident())), path)
+            folders.add(path.parent)
+            return Photo(path.name, len(content), fingerprint)
+
+        with self._naming_faults():
             self.root.mkdir(mode=0o700, exist_ok=True)
-            path.parent.mkdir(exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self.root, prefix="partial-") as folder:
-                draft = Path(folder, path.name)
-                with draft.open("wb") as file:
-                    file.write(content)
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(path)
+            is_wary = any(self.root.glob(f"{_MARK_PREFIX}*"))
+            with tempfile.TemporaryDirectory(dir=self.root, prefix=DRAFT_PREFIX) as drafts:
+                yield save
+            sync(*folders)
+
+    def _decode(self, content: bytes, path: Path, is_wary: bool) -> "Fingerprint":
+        # Commands that only query should not wait for the image libraries.
+        from physalia_etl.pictures import UnreadablePictureError
+        from physalia_etl.store.decoding import DecoderCrashError, decode, decode_apart
+
+        mark = self.root / f"{_MARK_PREFIX}{path.name}"
+        mark.touch()
+        try:
+            fingerprint = decode_apart(content) if is_wary else decode(content, kept_as=path)
+        except UnreadablePictureError as error:
+            if not isinstance(error, DecoderCrashError):
+                mark.unlink(missing_ok=True)
+            raise
+        mark.unlink(missing_ok=True)
+        return fingerprint
+
+    @contextmanager
+    def _naming_faults(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise OutageError(
                 f"Cannot save pictures in {self.root}: {error.strerror}. "
                 "Free some space or mend its permissions, then run again."
             ) from error
-        return photo
+
+
+def _write(content: bytes, draft: Path, path: Path) -> None:
+    draft.write_bytes(content)
+    sync(draft)
+    path.parent.mkdir(exist_ok=True)
+    draft.replace(path)

@@ -42,6 +42,7 @@ _PRUNE = (
     "UPDATE post SET caption = NULL WHERE id = ANY(:ids) AND caption IS NOT NULL",
     "DELETE FROM raw_record WHERE post_id = ANY(:ids)",
     "DELETE FROM picture_link WHERE post_id = ANY(:ids)",
+    "UPDATE post_picture SET url = NULL WHERE post_id = ANY(:ids) AND url IS NOT NULL",
     "INSERT INTO pruned_picture SELECT unnest(CAST(:hashes AS text[]))",
     # A fingerprint holds a thumbnail. It stays if the picture may show the animal, since a repost
     # with a Brazilian place would otherwise be accepted.

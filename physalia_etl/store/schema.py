@@ -45,6 +45,14 @@ def migrate(engine: Engine) -> None:
         ) from None
 
 
+def run_scripts(connection: Connection, revision: str) -> None:
+    """Run the SQL files in the folder that is named after a revision, in name order."""
+    for file in sorted((MIGRATIONS / revision).iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".sql"):
+            script = file.read_text("utf-8")
+            connection.exec_driver_sql(script, execution_options={"no_parameters": True})
+
+
 def upgrade(connection: Connection, revision: str = "head") -> None:
     # Alembic takes longer to import than most commands take to run.
     from alembic import command

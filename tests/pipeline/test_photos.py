@@ -1,0 +1,117 @@
+"""Pictures that crash their decoder, and photos that are lost after they were saved."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from physalia_etl.pipeline.collect import import_paths
+from physalia_etl.pipeline.fetch import Fetched, fetch_pictures
+from physalia_etl.pipeline.maintenance import prune
+from physalia_etl.store import decoding
+from scripts.sample import CASCAIS, UBATUBA, draw_picture, write_post
+from tests.driving import command, rows, snapshot
+from tests.live.test_fetch import linked
+from tests.pipeline.test_process import decide_all, judge
+from tests.servers.loopback import sources  # noqa: F401
+from tests.servers.media import picture
+
+
+def files(store):
+    return sorted(store.photos.root.glob("*/*"))
+
+
+def test_any_number_of_pictures_that_crash_their_decoder_cost_one_run(store, tmp_path):
+    for number in range(6):
+        write_post(tmp_path / str(number), f"Post{number}", tag=CASCAIS)
+    crashers = [next(tmp_path.glob(f"{number}/*.jpg")) for number in (1, 2, 5)]
+    for file in crashers:
+        file.write_bytes(file.read_bytes() + b"crash")
+    next(tmp_path.glob("4/*.jpg")).write_bytes(b"<html>")
+    site = Path(__file__).with_name("crashing")
+    env = os.environ | {"PYTHONPATH": str(site), "PHYSALIA_BATCH_SIZE": "2"}
+    command("run", tmp_path, status=-signal.SIGSEGV, env=env)
+    for _ in range(2):
+        command("run", tmp_path, env=env)
+        faults = dict(rows(store, "SELECT file, cause FROM unreadable_record"))
+        assert ["crashes its decoder" in faults.pop(str(file)) for file in crashers] == [True] * 3
+        assert ["not a picture" in cause for cause in faults.values()] == [True]
+    query = "SELECT count(*), count(sha256) FROM post LEFT JOIN post_picture ON id = post_id"
+    assert rows(store, query) == [(6, 2)]
+
+
+def test_a_fingerprint_is_the_same_in_either_process():
+    assert decoding.decode_apart(picture(1)) == decoding.decode(picture(1))
+
+
+def test_any_error_of_a_decoder_costs_only_its_picture(store, tmp_path, monkeypatch):
+    write_post(tmp_path, "Post")
+    monkeypatch.setattr("PIL.Image.open", lambda *_, **__: [][0])
+    tally = import_paths(store, [tmp_path])
+    assert (tally.new, len(tally.bad_pictures)) == (1, 1)
+    assert list(store.photos.root.iterdir()) == []
+
+
+def test_an_original_whose_photo_is_lost_at_once_still_marks_its_repost(store, tmp_path):
+    original = draw_picture(1)
+    write_post(tmp_path / "a", "Original", None, "2024-01-01", CASCAIS, [original])
+    write_post(tmp_path / "b", "Copy", None, "2024-02-01", UBATUBA, [original.resize((500, 500))])
+    import_paths(store, [tmp_path / "a"])
+    (file,) = files(store)
+    file.unlink()
+    assert judge(store, tmp_path / "b") == {
+        "Copy": "duplicate repost",
+        "Original": "rejected foreign",
+    }
+
+
+def test_importing_again_mends_a_damaged_photo_and_decodes_nothing(store, tmp_path, monkeypatch):
+    write_post(tmp_path, "Post")
+    import_paths(store, [tmp_path])
+    (file,) = files(store)
+    whole, before = file.read_bytes(), snapshot(store)
+    file.write_bytes(bytes(len(whole)))
+    monkeypatch.delattr(decoding, "take_fingerprint")
+    assert import_paths(store, [tmp_path]).bad_pictures == []
+    assert (file.read_bytes(), snapshot(store)) == (whole, before)
+
+
+@pytest.mark.parametrize("copy", ["JPEG", "WEBP"])
+@pytest.mark.parametrize("notice", ["queued", "weekly", "imported"])
+def test_a_lost_download_comes_back_in_whatever_bytes_its_link_gives(
+    store,
+    sources,  # noqa: F811
+    notice,
+    copy,
+):
+    link = sources.media.link("a", picture(1))
+    linked(store, link)
+    fetch_pictures(store)
+    decide_all(store)
+    rows(store, "UPDATE post_picture SET is_original_erased = true")
+    files(store)[0].write_bytes(b"cut")
+    sources.media.link("a", picture(1, copy))
+    if notice == "queued":
+        rows(store, "INSERT INTO work SELECT 'score', id FROM post ON CONFLICT DO NOTHING")
+    else:
+        rows(store, "DELETE FROM work")
+        assert fetch_pictures(store) == Fetched()
+    if notice == "weekly":
+        prune(store)
+    if notice == "imported":
+        rows(store, "UPDATE post_picture SET url = NULL")
+        linked(store, link)
+    assert [fetch_pictures(store) for _ in range(2)] == [Fetched(saved=1), Fetched()]
+    (file,) = files(store)
+    assert file.read_bytes() == picture(1, copy)
+    query = "SELECT sha256, is_original_erased FROM picture LEFT JOIN post_picture USING (sha256)"
+    assert rows(store, query) == [(file.name, True)]
+
+
+def test_a_lost_downloads_dead_link_is_asked_once(store, sources):  # noqa: F811
+    linked(store, sources.media.link("a"))
+    fetch_pictures(store)
+    files(store)[0].unlink()
+    sources.media.files.clear()
+    assert [fetch_pictures(store) for _ in range(2)] == [Fetched(expired=1), Fetched()]
