@@ -22,7 +22,7 @@ def load(
 
 
 def _load_batch(connection: Connection, post_ids: list[int], model_version: str) -> None:
-    decided = []
+    decided, idle = [], []
     # Cases come earliest first, so a repeated report meets this batch's decision on the first one.
     accepted_at: dict[int, Place | None] = {}
     for stored in cases.read(connection, post_ids):
@@ -30,9 +30,13 @@ def _load_batch(connection: Connection, post_ids: list[int], model_version: str)
             key: accepted_at.get(key, place) for key, place in stored.earlier_reports.items()
         }
         case = replace(stored, earlier_reports=earlier)
+        if case.has_idle_score():
+            idle.append(case.post_id)
+            case = replace(case, stored_score=None)
         decision = case.decision(model_version)
         accepted_at[case.post_id] = case.place if decision.outcome == Outcome.ACCEPTED else None
         decided.append((case, decision))
+    results.drop_scores(connection, idle)
     changed = results.save_decisions(connection, decided)
     unscored = [case.post_id for case, _ in decided if case.lacks_score(model_version)]
     queue.enqueue(connection, Stage.SCORE, unscored)

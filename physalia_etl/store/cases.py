@@ -134,6 +134,14 @@ class Case:
             return bool(self.pictures) and not self.failing_stage
         return (decision.outcome, decision.reason) == (Outcome.PENDING, Stage.SCORE)
 
+    def has_idle_score(self) -> bool:
+        """Whether it has a score only because the evidence that spares it one came late.
+
+        A reviewed post keeps its score, so that undoing the answer takes effect at once.
+        """
+        is_kept = self.is_pruned or self.answers.reviewed or self.failing_stage
+        return bool(self.stored_score) and not (is_kept or self.has_use_for_score())
+
     def lacks_score(self, model_version: str) -> bool:
         return self.score(model_version) is None and self.has_use_for_score()
 
