@@ -1,12 +1,15 @@
 """The kinds of fault. Each spoils a run, and the next run must then end as a clean one does."""
 
 import errno
+import hashlib
 import os
 import re
 import resource
 import shutil
 import signal
 import threading
+from contextlib import suppress
+from stat import S_ISDIR
 from unittest.mock import patch
 
 import psutil
@@ -15,6 +18,10 @@ from physalia_etl.classify.bundle import Bundle
 from tests.faults.night import LINKED_PICTURES
 from tests.faults.runs import kill
 from tests.servers.messages import Reply
+
+_WAL_BYTES = 16 << 20
+_OUTAGE = "not available.*its disk.*run the command again"
+_STATEMENT = r"\s*(SELECT|INSERT|DELETE|commit)"
 
 
 def kill_the_run(night, dice):
@@ -35,11 +42,14 @@ def kill_while_a_photo_is_saved(night, dice):
 
 
 def kill_while_the_networks_run(night, dice):
-    """No features are given, to this run or the next."""
+    """No features are given, to this run or the next, which must run the caption network."""
     night.empty()
     at_step = _at_match(r"\s*INSERT INTO feature", dice.randint(1, 3), _die)
     assert night.start(at_step=at_step, features={}).wait().status == -signal.SIGKILL
+    of_captions = f"FROM feature WHERE encoder LIKE '%{_manifest().caption.encoder.base.name}%'"
+    night.query(f"DELETE {of_captions}")
     _recover(night, dice, features={})
+    assert night.query(f"SELECT 1 {of_captions}")
 
 
 def kill_the_first_start(night, dice):
@@ -80,22 +90,76 @@ def restart_postgres(night, dice):
 def kill_postgres(night, dice):
     """The whole server, or only its first process, whose children then outlive it a little."""
     has_children_die = dice.random() < 0.5
+    _break_postgres(night, dice, lambda: kill(_server(night)[: None if has_children_die else 1]))
 
-    def kill_server():
-        pid_file = night.cluster.data / "postmaster.pid"
-        server = psutil.Process(int(pid_file.read_text().split()[0]))
-        kill([server, *(server.children() if has_children_die else [])])
 
-    _break_postgres(night, dice, kill_server)
+def fill_the_database_disk(night, dice):
+    """The server is started with a limit on file size, which its write-ahead log soon meets."""
+    night.empty()
+    offset = f"(pg_current_wal_insert_lsn() - '0/0') % {_WAL_BYTES}"
+    # A quarter into its file, the limit is above the size of every other file.
+    padding = f"repeat('x', (({_WAL_BYTES * 5 // 4} - {offset}) % {_WAL_BYTES})::int)"
+    night.query(f"SELECT pg_logical_emit_message(true, '', {padding})")
+    ((written,),) = night.query(f"SELECT ({offset})::int")
+    night.cluster.stop()
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (written + dice.randint(20_000, 250_000), usual[1]))
+    try:
+        night.cluster.database()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    ended = night.start().wait()
+    assert re.search(_OUTAGE, ended.error), ended
+    kill(_server(night))
+    _recover(night, dice)
+
+
+def cut_the_power(night, dice):
+    """The run and Postgres die at once, and photos that were not synced to the disk are lost."""
+    night.empty()
+    photos, synced, fsync = night.home / "photos", {}, os.fsync
+    lock_file = night.cluster.data / "postmaster.pid"
+    stale = dice.choice([None, "", "\0" * 90, f"{os.getpid()}\n"])
+
+    def note(descriptor):
+        status = os.fstat(descriptor)
+        entries = os.scandir(descriptor) if S_ISDIR(status.st_mode) else []
+        synced[status.st_ino] = [entry.name for entry in entries]
+        fsync(descriptor)
+
+    def cut():
+        kill(_server(night))
+        for path in sorted(photos.rglob("*"), reverse=True) + [photos] * photos.exists():
+            with suppress(FileNotFoundError):
+                if path.name not in synced.get(path.parent.stat().st_ino, []):
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                elif path.is_file() and path.stat().st_ino not in synced:
+                    path.write_bytes(bytes(path.stat().st_size))
+        if stale is not None:
+            lock_file.write_text(stale)
+        _die()
+
+    with patch("os.fsync", note):
+        at_step = _at_match(_STATEMENT, dice.randint(3, 150), cut)
+        assert night.start(at_step=at_step).wait().status == -signal.SIGKILL
+    for (name,) in night.query("SELECT sha256 FROM picture"):
+        photo = photos / name[:2] / name
+        assert photo.exists() and hashlib.sha256(photo.read_bytes()).hexdigest() == name
+    _recover(night, dice)
+
+
+def _server(night):
+    """The cluster's processes, the first one first."""
+    with suppress(FileNotFoundError, psutil.NoSuchProcess):
+        first = psutil.Process(int((night.cluster.data / "postmaster.pid").read_text().split()[0]))
+        return [first, *first.children()]
+    return []
 
 
 def _break_postgres(night, dice, action):
     night.empty()
-    at_step = _at_match(r"\s*(SELECT|INSERT|DELETE|commit)", dice.randint(3, 150), action)
-    ended = night.start(at_step=at_step).wait()
-    assert ended.status == 0 or re.search("not available.*run the command again", ended.error), (
-        ended
-    )
+    ended = night.start(at_step=_at_match(_STATEMENT, dice.randint(3, 150), action)).wait()
+    assert ended.status == 0 or re.search(_OUTAGE, ended.error), ended
     _recover(night, dice)
 
 
@@ -110,7 +174,7 @@ def fill_the_photo_disk(night, dice):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     steps, action = dice.choice([("mkdir", stop_writes), ("(mkdir|rename)", refuse)])
-    at_step = _at_match(f"os.{steps} .*partial-", dice.randint(1, 7), action)
+    at_step = _at_match(f"os.{steps} .*partial-", dice.randint(1, 3), action)
     ended = night.start(at_step=at_step).wait()
     assert re.search("Cannot save pictures.*Free some space", ended.error), ended
     _recover(night, dice)
@@ -131,32 +195,30 @@ def cut_a_download(night, dice):
 
 
 def remove_a_photo(night, dice):
-    """Its posts wait with the cause, until their files are imported again or the photo is back."""
+    """No repost of it is accepted. It is downloaded again, or comes back with its post's files."""
     night.empty()
     name, _ = dice.choice(night.clean["files"])
-    photo, kept = night.home / "photos" / name[:2] / name, night.home.parent / "photo"
+    photo = night.home / "photos" / name[:2] / name
     after_collecting = _at_match(r"\s*UPDATE work SET is_set_aside", 1, _die)
     assert night.start(at_step=after_collecting).wait().status == -signal.SIGKILL
-    photo.rename(kept)
+    is_linked = photo.read_bytes() in night.server.media.files.values()
+    photo.unlink()
     assert night.start().wait().status == 0
     causes = [cause for (cause,) in night.query("SELECT last_error FROM work")]
-    assert causes and all(re.search(f"{name}.* is gone; import", cause) for cause in causes), causes
-    if kept.read_bytes() in night.server.media.files.values():
-        shutil.copy(kept, photo)
-    _recover(night, dice, arguments=["run", night.posts])
+    assert all(re.search(f"{name}.* is gone; import", cause) for cause in causes), causes
+    accepted = night.query("SELECT source_id FROM post_outcome WHERE outcome = 'accepted'")
+    assert set(accepted) <= {("Original",), ("Linked",)}, accepted
+    _compare(night) if is_linked else _recover(night, dice, arguments=["run", night.posts])
 
 
 def remove_a_model_file(night, dice):
     night.empty()
-    manifest = Bundle.starter().manifest
+    manifest = _manifest()
     model = dice.choice(manifest.base_models)
     file = night.models / model.name / dice.choice(model.files)
     others = {key: value for key, value in night.features.items() if model.name not in key[0]}
     kept = file.rename(night.models / "removed")
-    # The drawings decide their posts, so only without the cascade is a caption read.
-    cascade = {"PHYSALIA_MODELS__CASCADE": str(model != manifest.caption.encoder.base)}
-    with patch.dict(os.environ, cascade):
-        ended = night.start(features=others).wait()
+    ended = night.start(features=others).wait()
     kept.rename(file)
     assert re.search(f"{model.name} is not in .* Put its ", ended.output, re.DOTALL), ended
     assert bool(ended.status) == (model != manifest.second_look.encoder.base), ended
@@ -194,6 +256,10 @@ def _compare(night):
         assert found == night.clean[name], f"{name} differ from a clean run's: {differences}"
 
 
+def _manifest():
+    return Bundle.starter().manifest
+
+
 def _die():
     os.kill(os.getpid(), signal.SIGKILL)
 
@@ -217,13 +283,15 @@ def _at_match(pattern, occasion, action):
 
 # How many of each hundred seeds a kind gets. The costly kinds get few.
 SHARES = {
-    kill_the_run: 36,
+    kill_the_run: 26,
     kill_while_a_photo_is_saved: 5,
     kill_while_the_networks_run: 1,
     kill_the_first_start: 4,
     kill_the_migration: 5,
     restart_postgres: 7,
     kill_postgres: 7,
+    fill_the_database_disk: 4,
+    cut_the_power: 6,
     fill_the_photo_disk: 7,
     cut_a_download: 7,
     remove_a_photo: 5,

@@ -22,10 +22,9 @@ _RESULTS = {
     "posts": """
         SELECT source_id, outcome, reason, language, spatial_class, ibge_code, event_date
         FROM post_outcome""",
-    # A post that was scored before it was known for a duplicate keeps its score, unused.
     "scores": """
         SELECT source_id, caption_score, picture_score, score, media_class, model_version
-        FROM post_outcome WHERE outcome <> 'duplicate'""",
+        FROM post_outcome""",
     "occurrences": """
         SELECT source_id || (to_jsonb(occurrence) - 'occurrence_id')::text
         FROM occurrence LEFT JOIN post USING (occurrence_id)""",
@@ -35,6 +34,9 @@ _RESULTS = {
     "matches": "SELECT * FROM picture_match",
     "refused": "SELECT position, cause FROM unreadable_record",
     "work": "SELECT stage, last_error FROM work UNION ALL SELECT stage, NULL FROM work_start",
+    "fingerprints": """
+        SELECT sha256, md5(keys || thumbnail) FROM picture_fingerprint
+        UNION ALL SELECT sha256, NULL FROM new_fingerprint""",
     "links": "SELECT url, cause FROM picture_link",
 }
 
@@ -111,7 +113,7 @@ class Night:
     def query(self, query):
         with self._cursor("physalia") as cursor:
             cursor.execute(query)
-            return cursor.fetchall()
+            return cursor.fetchall() if cursor.description else []
 
     @contextmanager
     def _cursor(self, database):
@@ -131,6 +133,8 @@ def _write_posts(folder, links):
     post("Repeated", REPORT, 11, UBATUBA, 2, author="ana")
     post("Abroad", None, 12, CASCAIS, 3)
     post("Album", None, 13, ARACAJU, 3, 4)
+    # With no picture to decide it, the caption network must read it.
+    post("Words", REPORT, 15, ARACAJU)
     smaller = draw_picture(1, 160).resize((140, 140))
     write_post(folder, "Repost", None, "2024-01-14", ARACAJU, [smaller])
     album = [{"image_versions2": {"candidates": [{"url": link}]}} for link in links]
