@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 from statistics import fmean
@@ -30,14 +30,14 @@ class Seasons:
 
     @property
     def gaps(self) -> Iterator[tuple[int, int]]:
-        """Each run of months without collection: its first index and its length."""
+        """Each run of months with too little collection: its first index and its length."""
         for is_gap, run in groupby(range(len(self.months)), lambda at: self.efforts[at].is_gap):
             if is_gap:
                 indices = list(run)
                 yield indices[0], len(indices)
 
     def year_round(self, values: Sequence[int]) -> list[float | None]:
-        """The mean for each month of the year, over the years that had collection in it."""
+        """The mean for each month of the year, over the years in which it is no gap."""
         known: list[list[int]] = [[] for _ in range(12)]
         for month, effort, value in zip(self.months, self.efforts, values, strict=True):
             if not effort.is_gap:
@@ -50,11 +50,11 @@ class Seasons:
         return _round_above(max(map(max, rows))), _round_above(max(means))
 
     def csv(self, words: Words) -> Iterator[bytes]:
-        """A month without collection has an empty count, not a zero."""
+        """A gap without records has an empty count, not a zero."""
         rows = (
-            (month, region.name(words), count or (None if effort.is_gap else 0), *astuple(effort))
+            (month, region.name(words), count or (None if at.is_gap else 0), at.posts, at.nights)
             for region, counts in self.rows
-            for month, effort, count in zip(self.months, self.efforts, counts, strict=True)
+            for month, at, count in zip(self.months, self.efforts, counts, strict=True)
         )
         return table_csv(CSV_HEADER, rows)
 

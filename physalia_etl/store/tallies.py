@@ -8,6 +8,8 @@ from sqlalchemy import Connection, text
 
 from physalia_etl.store.occurrences import Selection, Verification
 
+MIN_WEEKS = 3
+
 _IS_VALIDATED = f"verification = '{Verification.HUMAN}'"
 _POSTING_DAY = "((posted_at AT TIME ZONE 'UTC') - interval '3 hours')::date"
 
@@ -27,14 +29,19 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Effort:
-    """`posts` counts every stored post, by its day of posting. `nights` had a complete pass."""
+    """`posts` counts every stored post, by its day of posting. `nights` had a complete pass.
+
+    `weeks` says how many of the month's four had either. The last runs to the month's end.
+    """
 
     posts: int = 0
     nights: int = 0
+    weeks: int = 0
 
     @property
     def is_gap(self) -> bool:
-        return not (self.posts or self.nights)
+        """Stray posts, or a few days of collection, say nothing of a whole month."""
+        return self.weeks < MIN_WEEKS
 
 
 def spots(connection: Connection, selection: Selection) -> list[Spot]:
@@ -74,7 +81,8 @@ def effort_by_month(connection: Connection, selection: Selection) -> dict[date, 
     """Effort in the selected days and sources. Hashtags are searched for the whole country."""
     query = f"""
         SELECT date_trunc('month', day::timestamp)::date, sum(posts)::int,
-            count(DISTINCT day) FILTER (WHERE posts = 0)
+            count(DISTINCT day) FILTER (WHERE posts = 0),
+            count(DISTINCT least((extract(day FROM day)::int - 1) / 7, 3))
         FROM (SELECT {_POSTING_DAY} AS day, source, count(*) AS posts FROM post GROUP BY 1, 2
             UNION ALL
             SELECT night, source COLLATE "C", 0 FROM collection_effort
@@ -83,7 +91,7 @@ def effort_by_month(connection: Connection, selection: Selection) -> dict[date, 
             AND (cardinality(CAST(:sources AS text[])) = 0 OR source = ANY(:sources))
         GROUP BY 1"""
     rows = connection.execute(text(query), selection.values)
-    return {month: Effort(posts, nights) for month, posts, nights in rows}
+    return {month: Effort(*counts) for month, *counts in rows}
 
 
 def outcomes(connection: Connection, selection: Selection) -> dict[tuple[str, str], int]:

@@ -10,6 +10,9 @@ from bs4 import BeautifulSoup
 
 from physalia_etl.places.outlines import Box
 from physalia_etl.review.land import land
+from physalia_etl.review.regions import find_region
+from physalia_etl.review.seasons import read_seasons
+from physalia_etl.store.occurrences import Selection
 from scripts.sample import ARACAJU, CASCAIS, UBATUBA
 from tests.driving import command, rows
 from tests.review.reviewing import YES, Reviewer, stock
@@ -58,7 +61,7 @@ def test_each_figure_links_to_its_table_with_the_same_filters(ana):
     links = ana.see("/overview", region="SE").select("a[download][href*=csv]")
     towns, months = (table(ana.get(link["href"]).content) for link in links)
     assert [(row["municipality"], row["records"]) for row in towns] == [("Aracaju", "1")]
-    assert [row["records"] for row in months] == ["1", "0", "", "0"]
+    assert [row["records"] for row in months] == ["1", "", "", ""]
 
 
 def test_the_funnel_follows_the_filters(ana):
@@ -86,7 +89,7 @@ def test_report_counts_whole_weeks_and_months_and_leaves_gaps_empty(store, ana, 
     months = table((tmp_path / "seasonality-sp-2024-W20.csv").read_bytes())
     assert [(row["month"], row["records"], row["posts_collected"]) for row in months] == [
         ("2024-01-01", "2", "5"),
-        ("2024-02-01", "0", "1"),
+        ("2024-02-01", "", "1"),
         ("2024-03-01", "", "0"),
         ("2024-04-01", "1", "1"),
     ]
@@ -102,16 +105,34 @@ def test_report_counts_whole_weeks_and_months_and_leaves_gaps_empty(store, ana, 
     assert page.select("[src], [href], script") == []
 
 
-def test_a_month_that_was_searched_is_no_gap(store, ana):
+def search(store, *days, is_complete=True):
+    night = "INSERT INTO collection_effort VALUES ('instagram', 'x', :day, :status, :is_complete)"
+    status = "complete" if is_complete else "throttled"
+    for day in days:
+        rows(store, night, day=day, status=status, is_complete=is_complete)
+
+
+def test_a_month_is_no_gap_once_three_of_its_weeks_had_a_post_or_a_complete_search(store, ana):
     def hatched():
         return len(ana.see("/overview").select('.scroller svg > [fill="url(#gap)"]'))
 
     before = hatched()
-    night = "INSERT INTO collection_effort VALUES ('instagram', 'x', :day, :status, :is_complete)"
-    rows(store, night, day="2024-03-04", status="throttled", is_complete=False)
+    search(store, "2024-02-15", is_complete=False)
+    search(store, "2024-02-08", "2024-02-22", "2024-02-29")
     assert hatched() == before
-    rows(store, night, day="2024-03-05", status="complete", is_complete=True)
-    assert hatched() == before - 1
+    search(store, "2024-02-07")
+    assert hatched() == before + 1
+    (link,) = ana.see("/overview", region="SE").select("a[download][href*=season][href*=csv]")
+    assert [row["records"] for row in table(ana.get(link["href"]).content)] == ["1", "0", "", ""]
+
+
+def test_a_stray_post_does_not_halve_a_months_mean(store, ana):
+    search(store, "2024-01-03", "2024-01-10")
+    stock(store, Stray={"posted": "2019-01-20 15:00", "tag": CASCAIS})
+    with store.engine.connect() as connection:
+        seasons = read_seasons(connection, find_region("SP"), Selection(), records=4)
+    ((_, counts),) = seasons.rows
+    assert seasons.year_round(counts) == [2, *[None] * 11]
 
 
 def test_the_bulletin_counts_its_week_and_always_warns(ana):
