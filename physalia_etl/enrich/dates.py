@@ -14,8 +14,7 @@ from zoneinfo import ZoneInfo
 from physalia_etl.enrich.date_context import Context, find_throwback, read_context
 from physalia_etl.enrich.date_phrases import Reading, Strength, find_phrases
 from physalia_etl.evidence import DateRange, Dating
-
-DEFAULT_TIMEZONE = "America/Sao_Paulo"
+from physalia_etl.zone import BRASILIA
 
 _BEDTIME_HOUR = 4  # Until then, "hoje" may still mean the day before.
 _WIDEST_DISAGREEMENT = timedelta(days=31)
@@ -48,7 +47,7 @@ def date_sighting(caption: str | None, posted_at: datetime | None, timezone: str
         clues = _find_fixed_clues(text, is_throwback=throwback is not None)
         return _combine(clues, written) if clues else Dating(None, "The post has no posting time.")
 
-    posted = posted_at.astimezone(ZoneInfo(timezone or DEFAULT_TIMEZONE))
+    posted = posted_at.astimezone(ZoneInfo(timezone) if timezone else BRASILIA)
     today = posted.date()
     clues = list(_find_clues(text, today, is_throwback=throwback is not None))
     if posted.hour < _BEDTIME_HOUR:

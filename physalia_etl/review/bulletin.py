@@ -13,9 +13,10 @@ from physalia_etl.review.maps import record_map
 from physalia_etl.review.regions import Region
 from physalia_etl.review.rendering import render
 from physalia_etl.review.typed_dates import FIRST_YEAR, read_day
-from physalia_etl.review.words import BRASILIA, Language, RefusalError, Words
+from physalia_etl.review.words import Language, RefusalError, Words
 from physalia_etl.store import tallies
 from physalia_etl.store.occurrences import Selection
+from physalia_etl.zone import BRASILIA
 
 WEEK = timedelta(days=7)
 # More would not fit on the page.

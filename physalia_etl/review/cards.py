@@ -12,11 +12,12 @@ from sqlalchemy import Connection
 from physalia_etl.evidence import Answer, Place, PlaceKind, Question, Verdict
 from physalia_etl.outcome import Outcome
 from physalia_etl.post import Content
-from physalia_etl.review.words import BRASILIA, RefusalError
+from physalia_etl.review.words import RefusalError
 from physalia_etl.store import cases, posts, summary
 from physalia_etl.store.cases import Case
 from physalia_etl.store.database import Store
 from physalia_etl.store.summary import GivenAnswer, PostNotes
+from physalia_etl.zone import BRASILIA
 
 _SOURCE_PAGES = {
     "instagram": "https://www.instagram.com/p/{}/",

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from babel import dates, numbers
 
@@ -13,8 +12,8 @@ from physalia_etl.enrich.date_calendar import whole_month
 from physalia_etl.errors import UserError
 from physalia_etl.evidence import DateRange
 from physalia_etl.review.notes import in_portuguese
+from physalia_etl.zone import BRASILIA
 
-BRASILIA = ZoneInfo("America/Sao_Paulo")
 PHRASES: dict[str, list[str]] = {
     f"{section}.{key}": pair
     for section, pairs in tomllib.loads(
