@@ -19,6 +19,7 @@ from physalia_etl.store import answers, own_places, posts, queue, results, reten
 from physalia_etl.store.answers import Answers
 from physalia_etl.store.database import Store
 from physalia_etl.store.results import Enrichment
+from physalia_etl.tabular.cells import fold
 
 # Two times of one post that are this close differ only by a time zone or a dropped hour.
 SAME_TIME = timedelta(hours=12)
@@ -79,10 +80,13 @@ def place_of(locator: Locator, content: Content, answered: Answers) -> Place:
 def _located(locator: Locator, content: Content) -> Place:
     place = locator.locate(content.caption, content.geotag)
     if content.geotag and (point := content.rival_geotag):
-        tag = replace(point, name=content.geotag.name, tag_id=content.geotag.tag_id)
+        # A name that only shortens the other, as "Pipa" does "Pipa, RN", is no rival.
+        is_other = point.name and fold(point.name) not in fold(content.geotag.name or "")
+        name = point.name if is_other else content.geotag.name
+        tag = replace(point, name=name, tag_id=content.geotag.tag_id)
         rival = locator.locate(content.caption, tag)
         if PlaceKind.COAST in (place.kind, rival.kind) and not place.is_same_as(rival):
-            return Place(PlaceKind.CONFLICT, "Two copies of the post give different points.")
+            return Place(PlaceKind.CONFLICT, "Two copies of the post give different places.")
     return place
 
 

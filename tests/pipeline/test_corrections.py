@@ -81,3 +81,23 @@ def test_a_pseudonym_never_displaces_the_real_author(store, tmp_path):
         write_post(tmp_path / "masked", f"Post{number}", pictures=[], author=f"{number:048x}")
     import_paths(store, [tmp_path])
     assert rows(store, "SELECT count(DISTINCT author_handle) FROM post") == [(1,)]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["Ubatuba", "Maceió"], "review place_conflict"),
+        (["Maceió", "Ubatuba"], "review place_conflict"),
+        (["Ubatuba", "Praia do Félix, Ubatuba"], "accepted criteria_met"),
+        (["Ubatuba, SP", "Ubatuba, São Paulo"], "accepted criteria_met"),
+        (["Ubatuba, SP", "Bahia"], "review place_conflict"),
+        (["Ubatuab", "Ubatuba, SP"], "accepted criteria_met"),
+    ],
+)
+def test_a_corrected_place_name_is_never_silently_lost(store, tmp_path, names, expected):
+    sheet = tmp_path / "posts.csv"
+    for name in names:
+        sheet.write_text(f"shortcode;data;local;rótulo\nCabc123;15/01/2024;{name};sim\n")
+        import_paths(store, [sheet])
+    process(store)
+    assert outcomes(store)["Cabc123"] == expected
