@@ -41,7 +41,7 @@ class ColumnMap(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str
-    columns: dict[Field, _Names]
+    columns: dict[Field, _Names] = {}
     recognised_by: list[list[str]] = []
     timezone: ZoneInfo = BRASILIA
     day_first: bool | Literal["unknown"] = True
@@ -91,7 +91,7 @@ def choose_map(table: Table, own: ColumnMap | None) -> ColumnMap | None:
     """The map that fits a table. Raises TableError if the user's own fits it only in part."""
     if own:
         missing = [
-            names[0]
+            names[0] or '""'
             for names in own.columns.values()
             if names and not any(table.has(name.replace("*", "0")) for name in names)
         ]

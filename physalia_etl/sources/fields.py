@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from physalia_etl.evidence import Geotag
+from physalia_etl.tabular.dates import unix_time
 
 MAX_CAPTION_CHARS = 20_000
 MAX_NAME_CHARS = 2_000
@@ -13,7 +14,6 @@ MAX_PICTURES = 100
 
 Record = Mapping[str, object]
 
-_LAST_UNIX_TIME = 4_102_444_800  # 1 January 2100
 _NOTHING: Record = {}
 
 
@@ -47,6 +47,9 @@ def text_of(record: Record, *keys: str, limit: int = MAX_NAME_CHARS) -> str | No
     """The first text or whole number under one of the keys."""
     for key in keys:
         value = record.get(key)
+        # Pandas writes the ids of a column with gaps as 7.0, and rounds the longest.
+        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+            value = int(value)
         if isinstance(value, str | int) and not isinstance(value, bool):
             text = clean_text(str(value)).strip()
             if len(text) > limit:
@@ -66,7 +69,7 @@ def link_of(record: Record, *keys: str) -> str | None:
 
 
 def time_of(record: Record, *keys: str) -> datetime | None:
-    """The first time under one of the keys, as Unix seconds or ISO 8601. Zero means none."""
+    """The first time under one of the keys, as Unix time or ISO 8601. Zero means none."""
     for key in keys:
         value = record.get(key)
         if value in (None, "", 0, "0"):
@@ -84,8 +87,8 @@ def _time(value: object) -> datetime:
     if isinstance(value, str) and not value.isdigit():
         moment = datetime.fromisoformat(value)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    if isinstance(value, str | int | float) and 1 < float(value) < _LAST_UNIX_TIME:
-        return datetime.fromtimestamp(int(value), UTC)
+    if isinstance(value, str | int | float) and (moment := unix_time(float(value))):
+        return moment
     raise ValueError(value)
 
 

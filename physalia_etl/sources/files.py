@@ -220,8 +220,8 @@ def _read_json(
                 yield replace(post, file=path, position=place)
             except RecordError as error:
                 yield Unreadable(path, place, str(error))
-    if strangers and strangers[0].cause != _NOT_A_POST:
-        yield strangers[0]
+    if broken := [stranger for stranger in strangers if stranger.cause != _NOT_A_POST]:
+        yield broken[0]
     elif not has_posts:
         raise RecordError(f"the JSON holds no posts; {_FORMATS}")
 

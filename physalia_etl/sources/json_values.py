@@ -74,7 +74,7 @@ def _sequence(text: TextIO, buffer: str, is_array: bool) -> Iterator[tuple[str, 
             buffer, at = buffer[at:], 0
             if _is_too_long(buffer):
                 yield position, RecordError(f"{_TOO_LONG}, or is damaged. The rest was not read")
-            elif more := text.read(max(_CHUNK_CHARS, len(buffer))):
+            elif more := text.read(_next_chunk_chars(len(buffer))):
                 buffer += more
                 continue
             elif buffer or is_array:
@@ -83,6 +83,11 @@ def _sequence(text: TextIO, buffer: str, is_array: bool) -> Iterator[tuple[str, 
             return
         yield position, value
         number += 1
+
+
+def _next_chunk_chars(held: int) -> int:
+    """Doubling keeps a long record's time linear."""
+    return min(max(_CHUNK_CHARS, held), MAX_RECORD_CHARS - held)
 
 
 def _is_too_long(text: str) -> bool:

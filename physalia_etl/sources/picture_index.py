@@ -5,12 +5,14 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from physalia_etl.sources.instaloader_folder import DEFAULT_STEM, PICTURE_SUFFIXES, Folder
 from physalia_etl.tabular.cells import CellError
 
+_MAX_STEPS = 100
 _SUFFIX = "|".join([*sorted(PICTURE_SUFFIXES), "mp4", "mov"])
 _SUFFIX_AT_END = re.compile(rf"\.(?:{_SUFFIX})$", re.IGNORECASE)
 _BETWEEN_NAMES = re.compile(rf"(\.(?:{_SUFFIX})|_UTC(?:_\d+)?)(?:['\"]?[\s,;|]+['\"]?)", re.I)
@@ -21,6 +23,10 @@ _LINK = re.compile(r"https?://(?:(?![,;|]\s*https?://)[^\s'\"])+", re.IGNORECASE
 class Found(NamedTuple):
     folder: Folder
     name: str
+
+    @property
+    def path(self) -> Path:
+        return self.folder.path / self.name
 
 
 def split_names(text: str) -> list[str]:
@@ -45,6 +51,7 @@ class PictureIndex:
 
     def __init__(self, folders: Callable[[], Iterable[Folder]]) -> None:
         self._folders = folders
+        self._by_folders = cache(self._group_namesakes)
 
     @cached_property
     def _by_name(self) -> dict[str, list[Found]]:
@@ -57,21 +64,30 @@ class PictureIndex:
                     index[_plain(stem)].append(Found(folder, album[min(album)]))
         return index
 
+    def _group_namesakes(self, bare: str) -> dict[tuple[str, ...], list[Found]]:
+        """The files of one name, under each run of folders that their path ends with."""
+        groups = defaultdict(list)
+        for found in self._by_name[bare]:
+            folders = tuple(map(_plain, found.folder.path.absolute().parts))
+            for start in range(len(folders) + 1):
+                groups[folders[start:]].append(found)
+        return groups
+
     def find(self, name: str) -> Found | None:
         """The file of that name. Folders in the name tell namesakes apart. Raises CellError."""
-        steps = _plain(name).split("/")[::-1]
+        *folders, file = _plain(name).split("/")[-_MAX_STEPS:]
         candidates = self._by_name.get(bare_name(name), [])
         if len(candidates) > 1:
-            likeness = [_likeness(steps, found) for found in candidates]
-            best = max(likeness)
-            candidates = [c for c, like in zip(candidates, likeness, strict=True) if like == best]
-        if len(candidates) > 1:
-            first, *others = (found.folder.path / found.name for found in candidates)
-            if not all(filecmp.cmp(first, other, shallow=False) for other in others):
-                # A post that has two of the hashtags is saved in both folders.
-                if DEFAULT_STEM.match(steps[0]):
-                    return candidates[0]
-                raise CellError(f"both {first} and {others[0]} have that name; add its folder")
+            groups = self._by_folders(bare_name(name))
+            runs = (tuple(folders[start:]) for start in range(len(folders) + 1))
+            candidates = next(groups[run] for run in runs if run in groups)
+            candidates = [one for one in candidates if _plain(one.name) == file] or candidates
+        # A post that has two of the hashtags is saved in both folders.
+        if len(candidates) > 1 and not DEFAULT_STEM.match(file):
+            first = candidates[0].path
+            for other in (found.path for found in candidates[1:]):
+                if not filecmp.cmp(first, other, shallow=False):
+                    raise CellError(f"both {first} and {other} have that name; add its folder")
         return candidates[0] if candidates else None
 
     def find_post(self, stem: str) -> list[Found]:
@@ -81,10 +97,3 @@ class PictureIndex:
             return []
         saved = found.folder.pictures[found.folder.split_picture_name(found.name)[0]]
         return [Found(found.folder, name) for _, name in sorted(saved.items())]
-
-
-def _likeness(steps: list[str], found: Found) -> tuple[int, bool]:
-    folders = [_plain(step) for step in reversed(found.folder.path.absolute().parts)]
-    pairs = enumerate(zip(steps[1:], folders, strict=False))
-    shared = next((at for at, (step, folder) in pairs if step != folder), len(steps))
-    return shared, steps[0] == _plain(found.name)

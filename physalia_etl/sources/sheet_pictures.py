@@ -26,8 +26,8 @@ class RowPictures:
         # Pictures of one album keep the places that the post's other copies give them.
         is_album = len(stems) == 1 and len(set(numbers)) == len(numbers)
         files = [
-            PictureRef(number if is_album else at, folder.path / name)
-            for at, (number, (folder, name)) in enumerate(zip(numbers, self.found, strict=True))
+            PictureRef(number if is_album else at, found.path)
+            for at, (number, found) in enumerate(zip(numbers, self.found, strict=True))
         ]
         start = max((file.position + 1 for file in files), default=0)
         return (*files, *(PictureRef(at, url=link) for at, link in enumerate(self.links, start)))

@@ -306,6 +306,7 @@ def _exact_id(row: MappedRow, field: Field) -> str | None:
 
 
 def _metres(cell: Cell) -> int | None:
+    cell = cell.strip().removesuffix("m") if isinstance(cell, str) else cell
     try:
         metres = cells.parse_whole(cell)
     except CellError:

@@ -63,6 +63,12 @@ def shows_day_first(cell: Cell) -> bool | None:
     return int(numbers[1]) > 12
 
 
+def unix_time(number: float) -> datetime | None:
+    """The time of a count of seconds or of milliseconds, if it is between 1998 and 2096."""
+    seconds = number / 1000 if number > 1e11 else number
+    return datetime.fromtimestamp(int(seconds), UTC) if 9e8 <= seconds < 4e9 else None
+
+
 def _moment(text: str, is_day_first: Callable[[], bool | None]) -> date | datetime:
     if stamp := _FILE_STAMP.fullmatch(text):
         zone = "Z" if stamp[5] else ""
@@ -80,13 +86,12 @@ def _moment(text: str, is_day_first: Callable[[], bool | None]) -> date | dateti
 
 
 def _counted(number: float) -> date | datetime:
-    """Excel's count of days, or Unix time in seconds or milliseconds. Their ranges are apart."""
+    """Excel's count of days, or Unix time. Their ranges are apart."""
     if 20_000 <= number < 80_000:
         moment = _EXCEL_EPOCH + timedelta(seconds=round(number * 86_400))
         return moment.date() if number.is_integer() else moment
-    seconds = number / 1000 if number > 1e11 else number
-    if 9e8 <= seconds < 4e9:
-        return datetime.fromtimestamp(int(seconds), UTC)
+    if instant := unix_time(number):
+        return instant
     raise CellError(_UNREADABLE)
 
 

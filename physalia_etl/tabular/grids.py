@@ -18,6 +18,7 @@ from physalia_etl.tabular.cells import Cell, CellError
 MAX_TABLE_BYTES = 200_000_000
 MAX_WORKBOOK_XML_BYTES = 500_000_000
 MAX_ROWS = 1_048_576
+MAX_LINE_CHARS = 2_000_000
 SEPARATORS = ";,\t|"
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
@@ -27,7 +28,7 @@ _TIE = 0.99
 _SAVE_AS_UTF_8 = 'save the table as "CSV UTF-8" or as .xlsx'
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-csv.field_size_limit(MAX_TABLE_BYTES)
+csv.field_size_limit(MAX_LINE_CHARS)
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
 
 
@@ -77,28 +78,41 @@ def _check_accents(data: bytes, encoding: str, is_tie: bool) -> None:
 
     doubt = None
     for number, line in enumerate(_lines(data, encoding), start=1):
-        if not line.isascii() and is_bad(line):
+        if not line or line.isascii():
+            continue
+        if is_bad(line):
             raise TableError(
                 f"the file mixes encodings, which garbles line {number}; import the files that "
                 f"it was joined from, or mend its accents and {_SAVE_AS_UTF_8}"
             )
         # Misread as Windows-1252, a Mac's "á" is "‡", so Latin-1 alone leaves no doubt.
-        if is_tie and max(line, default="") > ("ÿ" if encoding == "cp1252" else "\x7f"):
+        if is_tie and (encoding != "cp1252" or max(line) > "ÿ"):
             doubt = doubt or number
     if doubt:
         raise TableError(f"line {doubt} may be in Windows-1252 or in Mac Roman; {_SAVE_AS_UTF_8}")
 
 
-def _lines(data: bytes, encoding: str) -> Iterator[str]:
+def _lines(data: bytes, encoding: str) -> Iterator[str | None]:
+    """Each line, or None for one that is too long."""
+    text = TextIOWrapper(BytesIO(data), encoding, newline="")
     try:
-        for line in TextIOWrapper(BytesIO(data), encoding, newline=""):
-            yield line.replace("\0", "")
+        while line := text.readline(MAX_LINE_CHARS):
+            rest = line
+            while len(rest) == MAX_LINE_CHARS and rest[-1] not in "\r\n":
+                rest = text.readline(MAX_LINE_CHARS)
+            yield line.replace("\0", "") if rest is line else None
     except UnicodeError:
         raise TableError(f"no known format: not text, or cut short; {_SAVE_AS_UTF_8}") from None
 
 
+def _whole(line: str | None) -> str:
+    if line is None:
+        raise CellError(f"the line has over {MAX_LINE_CHARS:,} characters; shorten it")
+    return line
+
+
 def _text_rows(data: bytes, encoding: str, separator: str) -> Iterator[Sequence[Cell] | CellError]:
-    lines = _lines(data, encoding)
+    lines = map(_whole, _lines(data, encoding))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         start = reader.line_num + 1
@@ -106,6 +120,8 @@ def _text_rows(data: bytes, encoding: str, separator: str) -> Iterator[Sequence[
             yield next(reader)
         except StopIteration:
             return
+        except CellError as error:
+            yield error
         except csv.Error:
             span = f"lines {start} to {reader.line_num}" if reader.line_num > start else "the line"
             yield CellError(f'a quotation mark is left open or stray in {span}; write one as ""')

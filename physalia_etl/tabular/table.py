@@ -46,10 +46,14 @@ class Table:
 
     def __iter__(self) -> Iterator["Row"]:
         """Yield each row that holds something. Raises TableError if the rest cannot be read."""
+        too_long = TableError(f"the table has over {MAX_ROWS:,} rows; split it")
+        # Text is skimmed far faster than its rows are imported.
+        if self.separator and list(islice(self._grid.rows(), MAX_ROWS, MAX_ROWS + 1)):
+            raise too_long
         rows = islice(enumerate(self._grid.rows(), start=1), self._header_row, None)
         for number, cells in rows:
             if number > MAX_ROWS:
-                raise TableError(f"the table has over {MAX_ROWS:,} rows; split it")
+                raise too_long
             if isinstance(cells, CellError):
                 yield Row(self, number, (), str(cells))
             elif any(map(parse_text, cells)) and not self._is_header(cells):

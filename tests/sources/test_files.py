@@ -207,3 +207,10 @@ def test_cookies_given_as_a_table_are_not_repeated(tmp_path):
     _, (refusal,) = read(tmp_path / "cookies.txt")
     assert "no known format" in refusal
     assert "invented" not in refusal
+
+
+def test_a_record_that_went_through_pandas_is_the_same_post(tmp_path):
+    author = {"pk": 7700112233.0, "username": "maria.mar"}
+    resaved = item(user=author, taken_at=item()["taken_at"] * 1000)
+    (clean, other), _ = read(save_lines(tmp_path / "x.ndjson", item(), resaved))
+    assert other.content == clean.content

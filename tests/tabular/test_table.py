@@ -142,3 +142,16 @@ def test_a_file_cut_inside_a_character_is_refused(tmp_path):
 def test_a_cell_that_a_spreadsheet_took_for_a_formula_is_named(tmp_path):
     with pytest.raises(CellError, match=r"column latitude holds '#NOME.': .* formula"):
         read(save_csv(tmp_path / "t.csv", [["latitude"], ["#NOME?"]]))
+
+
+def test_text_of_too_many_rows_is_refused_before_its_first(tmp_path):
+    (tmp_path / "t.csv").write_text("latitude\n1\n" + "\n" * grids.MAX_ROWS)
+    with pytest.raises(UserError, match="over 1,048,576 rows"):
+        next(iter(read_table(tmp_path / "t.csv", COLUMNS)))
+
+
+def test_an_endless_line_is_refused_and_the_next_is_read(tmp_path):
+    (tmp_path / "t.csv").write_text(f"latitude\n1{';' * 2 * grids.MAX_LINE_CHARS}\n2\n")
+    endless, good = read_table(tmp_path / "t.csv", COLUMNS)
+    assert "over 2,000,000 characters" in endless.fault
+    assert (good.number, good.text("latitude")) == (3, "2")
