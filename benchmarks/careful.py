@@ -4,42 +4,59 @@
 import torch  # isort: skip
 
 import os
-from collections.abc import Iterable, Iterator
+import queue
+import threading
+from concurrent.futures import Future
+from operator import itemgetter
 
-import numpy as np
 from torch.nn.utils.rnn import pad_sequence
 
 from benchmarks import stages
-from physalia_etl.classify import base_models, networks
+from physalia_etl.classify import base_models, lots, networks
 from physalia_etl.classify.features import Vector
 from physalia_etl.classify.torch_networks import build_module
 from physalia_etl.settings import ModelSettings
 
 BATCH = 8
+# So many posts wait at once that batches are full, and of captions of like length.
+WAITING_POSTS = 128
+
+_turn = threading.Lock()
 
 
-def load_network(spec: networks.NetworkSpec, settings: ModelSettings) -> networks.Network:
-    module = build_module(spec, base_models.resolve(spec.base, settings))
-    module = module.to(memory_format=torch.channels_last)
+class BatchedNetwork:
+    """Whichever caller gets the turn runs everything that waits for this network."""
+
+    def __init__(self, spec: networks.NetworkSpec, settings: ModelSettings) -> None:
+        module = build_module(spec, base_models.resolve(spec.base, settings))
+        self._module, self._kind = module.to(memory_format=torch.channels_last), spec.kind
+        self._waiting: queue.SimpleQueue[tuple[int, torch.Tensor, Future[Vector]]]
+        self._waiting = queue.SimpleQueue()
+
+    def __call__(self, values: networks.NetworkInput, exact: bool = False) -> Vector:
+        self._waiting.put((len(values), torch.from_numpy(values), result := Future()))
+        with _turn:
+            if not result.done():
+                self._run_waiting()
+        return result.result()
+
+    def _run_waiting(self) -> None:
+        jobs = [self._waiting.get() for _ in range(self._waiting.qsize())]
+        jobs.sort(key=itemgetter(0))
+        for start in range(0, len(jobs), BATCH):
+            _, rows, results = zip(*jobs[start : start + BATCH], strict=True)
+            for result, features in zip(results, self._run(list(rows)), strict=True):
+                result.set_result(features)
 
     @torch.inference_mode()
-    def run_batch(rows: list[torch.Tensor]) -> Vector:
-        if spec.kind != "bert":
-            return module(torch.stack(rows).to(memory_format=torch.channels_last)).numpy()
+    def _run(self, rows: list[torch.Tensor]) -> Vector:
+        if self._kind != "bert":
+            return self._module(torch.stack(rows).to(memory_format=torch.channels_last)).numpy()
         mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
-        return module(pad_sequence(rows, batch_first=True), mask).numpy()
-
-    def run(inputs: Iterable[networks.NetworkInput]) -> Iterator[Vector]:
-        rows = [torch.from_numpy(values) for values in inputs]
-        order = np.argsort([len(row) for row in rows], kind="stable")
-        batches = (order[start : start + BATCH] for start in range(0, len(rows), BATCH))
-        features = [vector for batch in batches for vector in run_batch([rows[i] for i in batch])]
-        return (features[place] for place in order.argsort())
-
-    return run
+        return self._module(pad_sequence(rows, batch_first=True), mask).numpy()
 
 
 if __name__ == "__main__":
     os.environ["PHYSALIA_MODELS__RUNTIME"] = "torch"
-    networks.load_network = load_network
+    networks.load_network, lots.THREADS = BatchedNetwork, WAITING_POSTS
     stages.main()

@@ -16,7 +16,8 @@ from physalia_etl.classify.bundle import Bundle
 from physalia_etl.classify.encoders import PictureEncoder
 from physalia_etl.classify.fusion import fuse
 from physalia_etl.classify.heads import LinearHead
-from physalia_etl.classify.scorer import Scorer, Subject, look_at
+from physalia_etl.classify.lots import look_at
+from physalia_etl.classify.scorer import Scorer, Subject
 from physalia_etl.evidence import Verdict
 from physalia_etl.settings import ModelSettings
 from scripts.fit_starter import FUSION, GATE, THRESHOLDS, Fitter
@@ -49,8 +50,8 @@ def show(name: str, figures: Mapping[str, float]) -> None:
 
 
 def first_scores(bundles: Bundles, cache: FolderCache) -> dict[Photo, float]:
-    encoder = PictureEncoder(RESNET50, ModelSettings(), cache)
-    features = look_at({photo.key: photo.file for photo in bundles}, encoder.encode)
+    encoder = PictureEncoder(RESNET50, ModelSettings())
+    features = look_at({photo.key: photo.file for photo in bundles}, encoder.encode, cache)
     return {
         photo: LinearHead.of(b, "picture", b.manifest.picture.head).read(features[photo.key]).score
         for photo, b in bundles.items()

@@ -33,9 +33,9 @@ def invent_features(store: Store, bundle: Bundle) -> None:
         if spec.kind != "bert":
             crops = features | dict.fromkeys(keys[::2], b"")
             encoder = PictureEncoder(spec, store.settings.models)
-            for exact in (False, True) if spec.kind == "siglip" else (False,):
+            for exact in (False, True):
                 cache.put(encoder.name(exact=exact), features)
-                cache.put(encoder.name(of_spots=True, exact=exact), crops)
+                cache.put(encoder.name(of_spot=True, exact=exact), crops)
 
 
 def with_new_head(store: Store) -> Bundle:

@@ -77,7 +77,7 @@ def _fill(store: Store, count: int) -> None:
 def _stand_in(spec: networks.NetworkSpec, settings: object) -> networks.Network:
     width = Bundle.starter().tensor(f"{PARTS[spec.kind]}.weight").shape[1]
 
-    def features(values: networks.NetworkInput) -> Vector:
+    def features(values: networks.NetworkInput, exact: bool = False) -> Vector:
         dice = np.random.default_rng(list(hashlib.sha256(values.tobytes()).digest()))
         vector = dice.normal(size=width)
         if values.ndim == 3:
@@ -85,7 +85,7 @@ def _stand_in(spec: networks.NetworkSpec, settings: object) -> networks.Network:
             vector[:20] += 2 * np.mean(values[2, 112:] > values[0, 112:] + 1) / 0.08
         return (vector / np.linalg.norm(vector)).astype(np.float32)
 
-    return lambda inputs: map(features, inputs)
+    return features
 
 
 if __name__ == "__main__":

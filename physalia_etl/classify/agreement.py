@@ -9,8 +9,16 @@ import numpy as np
 from physalia_etl.classify.features import Vector
 
 CHECKED_INPUTS = 16
-# Two to five times what bf16 does to the pretrained networks' features.
-MAX_DIFFERENCE = {"bert": 0.02, "resnet": 0.12, "siglip": 0.12}
+# For the mean of those inputs: about twice what is usual for the pretrained networks.
+MAX_DIFFERENCE = {
+    ("bert", "bf16"): 0.008,
+    ("resnet", "bf16"): 0.08,
+    ("resnet", "int8"): 0.18,
+    ("siglip", "bf16"): 0.06,
+    ("siglip", "int8"): 0.08,
+}
+# One odd picture may be this many times further off.
+OUTLIER = 3
 
 
 def difference(features: Vector, exact: Vector) -> float:
@@ -20,28 +28,27 @@ def difference(features: Vector, exact: Vector) -> float:
 
 
 class Agreement:
-    """The checks so far, one mark each in a file.
+    """The differences so far, one byte each in a file, in tenths of `limit`.
 
-    Marks are only ever appended, so that a refusal stands whatever other processes find.
+    They are only ever appended, so that a refusal stands whatever other processes find.
     """
 
-    def __init__(self, file: Path, kind: str) -> None:
-        self._file, self._limit = file, MAX_DIFFERENCE[kind]
-        self._marks = file.read_bytes() if file.exists() else b""
+    def __init__(self, file: Path, limit: float) -> None:
+        self._file, self._limit = file, limit
+        self._marks = bytearray(file.read_bytes() if file.exists() else b"")
 
     @property
     def is_refused(self) -> bool:
-        return b"-" in self._marks
+        has_outlier = max(self._marks, default=0) > 10 * OUTLIER
+        return has_outlier or sum(self._marks[:CHECKED_INPUTS]) > 10 * CHECKED_INPUTS
 
     @property
     def is_open(self) -> bool:
-        return not self.is_refused and self._marks.count(b"+") < CHECKED_INPUTS
+        return len(self._marks) < CHECKED_INPUTS
 
-    def check(self, features: Vector, exact: Vector) -> bool:
-        agrees = difference(features, exact) <= self._limit
-        mark = b"+" if agrees else b"-"
+    def note(self, features: Vector, exact: Vector) -> None:
+        mark = bytes([round(min(10 * difference(features, exact) / self._limit, 255))])
         self._marks += mark
         # Where the mark cannot be kept, the next run checks again.
         with suppress(OSError), self._file.open("ab") as stream:
             stream.write(mark)
-        return agrees

@@ -11,7 +11,8 @@ import torch
 from pydantic import TypeAdapter
 
 from physalia_etl.classify.agreement import difference
-from physalia_etl.classify.int8 import quantise
+from physalia_etl.classify.int8_resnet import quantise_resnet
+from physalia_etl.classify.int8_transformer import quantise_transformer
 from physalia_etl.classify.manifest import CaptionEncoderSpec
 from physalia_etl.classify.networks import NetworkSpec
 from physalia_etl.classify.offline_openvino import ov
@@ -36,9 +37,14 @@ def convert(spec: NetworkSpec, folder: Path, target: Path) -> None:
         expected = module(trial).numpy()
         model = ov.convert_model(module, example_input=example, input=[shape])
     ov.save_model(model, target / NETWORK_FILE, compress_to_fp16=False)
-    # In int8, ResNet50's features move by a fifth, and mBERT gains little.
-    if spec.kind == "siglip":
-        quantise(model)
+    # In int8 mBERT gains little, and a tuned ResNet50 has no second look to make up for rounding.
+    if spec.kind != "bert" and not spec.tuned:
+        if spec.kind == "siglip":
+            quantise_transformer(model)
+        else:
+            quantise_resnet(module.tower)
+            with torch.no_grad():
+                model = ov.convert_model(module, example_input=example, input=[shape])
         ov.save_model(model, target / INT8_FILE, compress_to_fp16=False)
     del module, model
     exact = core().compile_model(target / NETWORK_FILE, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})

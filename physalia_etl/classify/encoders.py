@@ -1,19 +1,19 @@
 """Encoders: from captions and pictures to features, through the cache and a lazy network."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL.Image import Image
 
-from physalia_etl.classify import base_models, networks
+from physalia_etl.classify import base_models
 from physalia_etl.classify.captions import token_ids
-from physalia_etl.classify.features import FeatureCache, Vector, caption_key, fetch_or_compute
+from physalia_etl.classify.features import Lot, Vector, caption_key
+from physalia_etl.classify.lots import Picture
 from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec
+from physalia_etl.classify.networks import LazyNetwork, NetworkInput
 from physalia_etl.classify.normalisations import normalise
 from physalia_etl.classify.spot import SPOT_METHOD
-from physalia_etl.classify.views import Views, pixel_values
+from physalia_etl.classify.views import pixel_values
 from physalia_etl.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -21,14 +21,9 @@ if TYPE_CHECKING:
 
 
 class CaptionEncoder:
-    def __init__(
-        self, spec: CaptionEncoderSpec, settings: ModelSettings, cache: FeatureCache | None = None
-    ) -> None:
-        self.spec, self._settings, self._cache = spec, settings, cache
-
-    @cached_property
-    def _network(self) -> networks.Network:
-        return networks.load_network(self.spec, self._settings)
+    def __init__(self, spec: CaptionEncoderSpec, settings: ModelSettings) -> None:
+        self.spec, self._settings, self._name = spec, settings, spec.name
+        self._network = LazyNetwork(spec, settings)
 
     @cached_property
     def _tokenizer(self) -> "Tokenizer":
@@ -40,61 +35,42 @@ class CaptionEncoder:
         except Exception as error:  # The library raises nothing narrower.
             raise base_models.DamagedModelError(self.spec.base, folder, error) from error
 
-    def network_input(self, caption: str, words: str = "") -> networks.NetworkInput:
+    def network_input(self, caption: str, words: str = "") -> NetworkInput:
         text = normalise(caption, self.spec.normalisation)
         return token_ids(text, self._tokenizer, self.spec.max_tokens, words)
 
-    def encode(self, captions: Sequence[str], words: str = "") -> list[Vector]:
+    def encode(self, caption: str, words: str, lot: Lot) -> Vector:
         """`words` are the second segment. Features stay under the caption's key, for `forget`."""
-        name = f"{self.spec.name}+{caption_key(words)[:12]}" if words else self.spec.name
-        keys = [caption_key(caption) for caption in captions]
-        by_key = dict(zip(keys, captions, strict=True))
-
-        def compute(missing: list[str]) -> Iterable[Vector]:
-            return self._network(self.network_input(by_key[key], words) for key in missing)
-
-        features = fetch_or_compute(self._cache, name, keys, compute)
-        return [features[key] for key in keys]
+        name = f"{self._name}+{caption_key(words)[:12]}" if words else self._name
+        return lot.fetch(
+            _with_precision(name, self._settings),
+            caption_key(caption),
+            lambda: self._network(self.network_input(caption, words)),
+        )
 
 
 class PictureEncoder:
-    def __init__(
-        self, spec: PictureEncoderSpec, settings: ModelSettings, cache: FeatureCache | None = None
-    ) -> None:
-        self.spec, self._settings, self._cache = spec, settings, cache
+    def __init__(self, spec: PictureEncoderSpec, settings: ModelSettings) -> None:
+        self.spec, self._settings, self._name = spec, settings, spec.name
+        self.network = LazyNetwork(spec, settings)
 
-    @cached_property
-    def _network(self) -> networks.Network:
-        return networks.load_network(self.spec, self._settings)
-
-    def _run(self, views: Iterable[Image], exact: bool) -> Iterator[Vector]:
-        network = networks.in_fp32(self._network) if exact else self._network
-        return network(pixel_values(view, self.spec) for view in views)
-
-    def name(self, *, of_spots: bool = False, exact: bool = False) -> str:
+    def name(self, of_spot: bool = False, exact: bool = False) -> str:
         """What the cache files these features under."""
-        name = f"{self.spec.name}-{SPOT_METHOD}" if of_spots else self.spec.name
-        return f"{name}-fp32" if exact else name
+        name = f"{self._name}-{SPOT_METHOD}" if of_spot else self._name
+        return _with_precision(name, self._settings, exact)
 
-    def encode(self, pictures: Mapping[str, Views], exact: bool = False) -> dict[str, Vector]:
-        """The features of whole pictures, by SHA-256. `exact` ones are computed in fp32."""
+    def encode(self, picture: Picture, of_spot: bool = False, exact: bool = False) -> Vector:
+        """`exact` features are computed in fp32. Those of a spot are empty if there is none."""
 
-        def compute(missing: list[str]) -> Iterable[Vector]:
-            return self._run((pictures[key].whole for key in missing), exact)
+        def compute() -> Vector:
+            view = picture.views.spot if of_spot else picture.views.whole
+            if view is None:
+                return np.empty(0, np.float32)
+            return self.network(pixel_values(view, self.spec), exact)
 
-        return fetch_or_compute(self._cache, self.name(exact=exact), pictures, compute)
+        return picture.lot.fetch(self.name(of_spot, exact), picture.key, compute)
 
-    def encode_spots(self, pictures: Mapping[str, Views], exact: bool = False) -> dict[str, Vector]:
-        """The features of each picture's spot, for those that have one."""
 
-        def compute(missing: list[str]) -> Iterable[Vector]:
-            # Spots are cut out while the network works on earlier ones.
-            spots = (spot for key in missing if (spot := pictures[key].spot))
-            found = []
-            if any(pictures[key].spot for key in missing):
-                found = list(self._run(spots, exact))
-            return [found.pop(0) if pictures[k].spot else np.empty(0, np.float32) for k in missing]
-
-        name = self.name(of_spots=True, exact=exact)
-        stored = fetch_or_compute(self._cache, name, pictures, compute)
-        return {key: features for key, features in stored.items() if features.size}
+def _with_precision(name: str, settings: ModelSettings, exact: bool = False) -> str:
+    """Whoever asks for fp32 never gets the rounded features of an earlier run."""
+    return f"{name}-fp32" if exact or settings.runtime == "torch" else name

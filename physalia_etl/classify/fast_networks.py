@@ -3,29 +3,26 @@
 import logging
 import mmap
 import shutil
-from collections import deque
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from physalia_etl.classify import processor
-from physalia_etl.classify.agreement import Agreement
+from physalia_etl.classify.agreement import MAX_DIFFERENCE, Agreement
 from physalia_etl.classify.features import Vector
-from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec
+from physalia_etl.classify.lots import MAX_CORES
+from physalia_etl.classify.networks import NetworkInput, NetworkSpec
 from physalia_etl.classify.offline_openvino import ov
 from physalia_etl.classify.prepared import INT8_FILE, NETWORK_FILE, ConversionError
 
 log = logging.getLogger(__name__)
 
-# Each has buffers of its own, and one thread prepares the inputs of them all.
-MAX_STREAMS = 8
-
-Input = NDArray[Any]
+RELEASE_EVERY = 64
 
 
 class Streams:
@@ -33,7 +30,7 @@ class Streams:
 
     def __init__(self, file: Path, precision: str) -> None:
         _, cores = processor.core().get_property("CPU", "RANGE_FOR_STREAMS")
-        streams = min(cores, MAX_STREAMS)
+        streams = min(cores, MAX_CORES)
         options = {
             "INFERENCE_PRECISION_HINT": precision,
             "NUM_STREAMS": str(streams),
@@ -46,85 +43,82 @@ class Streams:
         self._weights = ov.Tensor(np.frombuffer(self._mapped, np.uint8), shared_memory=True)
         model = processor.core().read_model(file.read_bytes(), self._weights)
         self._model = processor.core().compile_model(model, "CPU", options)
-        self._release_pages()
-        # More than can run, so that no core waits for the next input or for a long caption.
-        self._width = 3 * streams
+        self._calls = count()
 
-    def __call__(self, inputs: Iterable[Input]) -> Iterator[Vector]:
-        running: deque[Any] = deque()
-        try:
-            for values in inputs:
-                if len(running) < self._width:
-                    request = self._model.create_infer_request()
-                else:
-                    yield _features(request := running.popleft())
-                request.start_async(values[None])
-                running.append(request)
-            while running:
-                yield _features(running.popleft())
-        finally:
-            for request in running:
-                request.wait()
-            self._release_pages()
-
-    def _release_pages(self) -> None:
-        """OpenVINO works from its own copy of most weights. The rest are read again if needed."""
-        self._mapped.madvise(mmap.MADV_DONTNEED)
+    def __call__(self, values: NetworkInput) -> Vector:
+        request = self._model.create_infer_request()
+        # Called directly, two threads could be given the same stream and take turns.
+        request.start_async(values[None], share_inputs=True)
+        request.wait()
+        if next(self._calls) % RELEASE_EVERY == 0:
+            # OpenVINO works from its own copy of most weights. The rest are read again if needed.
+            self._mapped.madvise(mmap.MADV_DONTNEED)
+        return np.array(request.get_output_tensor().data[0], np.float32)
 
 
-def _features(request: Any) -> Vector:
-    request.wait()
-    return np.array(request.get_output_tensor().data[0], np.float32)
+@dataclass(frozen=True)
+class Rounded:
+    precision: str
+    run: Streams
+    agreement: Agreement
 
 
 class FastNetwork:
     """The quickest precision that has not disagreed with fp32 on this machine.
 
-    Its first inputs here also run in fp32, and one disagreement rules it out for good.
+    Its first inputs here also run in fp32, and a disagreement rules it out for good.
     """
 
-    def __init__(self, spec: CaptionEncoderSpec | PictureEncoderSpec, folder: Path) -> None:
-        self._spec, self._folder = spec, folder
-        with self._dropped_if_damaged():
-            self._choose()
-            if self._is_on_trial:
-                _ = self._exact
+    def __init__(self, spec: NetworkSpec, folder: Path) -> None:
+        self._spec, self._folder, self._lock = spec, folder, threading.Lock()
+        self._fp32: Streams | None = None
+        self._rounded = self._choose()
+        if not self._rounded or self._rounded.agreement.is_open:
+            self._exact()
 
-    def _choose(self, after: str | None = None) -> None:
-        floats = "bf16" if processor.has_bf16() else "f32"
+    @property
+    def precision(self) -> str:
+        return self._rounded.precision if self._rounded else "fp32"
+
+    def __call__(self, values: NetworkInput, exact: bool = False) -> Vector:
+        if exact or not (rounded := self._rounded):
+            return self._exact()(values)
+        features = rounded.run(values)
+        return self._checked(rounded, values, features) if rounded.agreement.is_open else features
+
+    def _choose(self, after: str | None = None) -> Rounded | None:
         options = {}
         if processor.has_int8() and (self._folder / INT8_FILE).exists():
             options["int8"] = INT8_FILE
         if processor.has_bf16() and after != "bf16":
             options["bf16"] = NETWORK_FILE
+        floats = "bf16" if processor.has_bf16() else "f32"
         for precision, file in options.items():
             marks = self._folder / f"agreement-{precision}-{processor.identity()}"
-            agreement = Agreement(marks, self._spec.kind)
-            if precision != after and not agreement.is_refused:
-                self.precision, self._agreement = precision, agreement
-                self._chosen = Streams(self._folder / file, floats)
-                return
-        self.precision, self._chosen = "fp32", self._exact
+            with self._dropped_if_damaged():
+                agreement = Agreement(marks, MAX_DIFFERENCE[self._spec.kind, precision])
+                if precision != after and not agreement.is_refused:
+                    return Rounded(precision, Streams(self._folder / file, floats), agreement)
+        return None
 
-    @property
-    def _is_on_trial(self) -> bool:
-        return self.precision != "fp32" and self._agreement.is_open
-
-    @cached_property
     def _exact(self) -> Streams:
-        return Streams(self._folder / NETWORK_FILE, "f32")
+        with self._lock, self._dropped_if_damaged():
+            self._fp32 = self._fp32 or Streams(self._folder / NETWORK_FILE, "f32")
+            return self._fp32
 
-    def __call__(self, inputs: Iterable[Input]) -> Iterator[Vector]:
-        remaining = iter(inputs)
-        while self._is_on_trial:
-            if (values := next(remaining, None)) is None:
-                return
-            yield self._checked(values)
-        yield from self._chosen(remaining)
-
-    def in_fp32(self, inputs: Iterable[Input]) -> Iterator[Vector]:
-        with self._dropped_if_damaged():
-            return self._exact(inputs)
+    def _checked(self, rounded: Rounded, values: NetworkInput, features: Vector) -> Vector:
+        exact = self._exact()(values)
+        with self._lock:
+            rounded.agreement.note(features, exact)
+            if not rounded.agreement.is_refused:
+                if not rounded.agreement.is_open:
+                    self._fp32 = None
+                return features
+            if self._rounded is rounded:
+                self._rounded = self._choose(after=rounded.precision)
+                message = "%s is not exact enough in %s here, so it runs in %s."
+                log.warning(message, self._spec.base.name, rounded.precision, self.precision)
+        return exact
 
     @contextmanager
     def _dropped_if_damaged(self) -> Iterator[None]:
@@ -133,15 +127,3 @@ class FastNetwork:
         except (RuntimeError, OSError, ValueError) as error:
             shutil.rmtree(self._folder, ignore_errors=True)
             raise ConversionError(f"{self._folder} was damaged, and will be made again") from error
-
-    def _checked(self, values: Input) -> Vector:
-        (features,), (exact,) = self._chosen([values]), self._exact([values])
-        if not self._agreement.check(features, exact):
-            refused = self.precision
-            self._choose(after=refused)
-            message = "%s is not exact enough in %s here, so it runs in %s."
-            log.warning(message, self._spec.base.name, refused, self.precision)
-            return exact
-        if not self._agreement.is_open:
-            del self._exact
-        return features

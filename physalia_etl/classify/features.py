@@ -1,8 +1,9 @@
 """Features kept by content hash, so that a new head rescores without running a network."""
 
 import hashlib
+import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -41,19 +42,30 @@ def caption_key(caption: str) -> str:
     return hashlib.sha256(caption.encode(errors="replace")).hexdigest()
 
 
-def fetch_or_compute(
-    cache: FeatureCache | None,
-    encoder: str,
-    keys: Iterable[str],
-    compute: Callable[[list[str]], Iterable[Vector]],
-) -> dict[str, Vector]:
-    """Each key's features. New ones are rounded like stored ones, so both give the same score."""
-    wanted = list(dict.fromkeys(keys))
-    stored = cache.get(encoder, wanted) if cache is not None and wanted else {}
-    if missing := [key for key in wanted if key not in stored]:
-        vectors = zip(missing, compute(missing), strict=True)
-        new = {key: vector.astype(STORED_TYPE).tobytes() for key, vector in vectors}
-        if cache is not None:
-            cache.put(encoder, new)
-        stored = stored | new
-    return {key: np.frombuffer(stored[key], STORED_TYPE).astype(np.float32) for key in wanted}
+class Lot:
+    """The features of inputs that are worked on together, with one query and one write an encoder.
+
+    Threads may share it. `keys` are all that will be asked for.
+    """
+
+    def __init__(self, cache: FeatureCache | None, keys: Sequence[str]) -> None:
+        self._cache, self._keys, self._lock = cache, keys, threading.Lock()
+        self._known: dict[str, dict[str, bytes]] = {}
+        self._new: dict[str, dict[str, bytes]] = defaultdict(dict)
+
+    def fetch(self, encoder: str, key: str, compute: Callable[[], Vector]) -> Vector:
+        """New features are rounded like stored ones, so that both give the same score."""
+        with self._lock:
+            if encoder not in self._known:
+                self._known[encoder] = self._cache.get(encoder, self._keys) if self._cache else {}
+        known = self._known[encoder]
+        if key not in known:
+            features = compute().astype(STORED_TYPE).tobytes()
+            with self._lock:
+                known[key] = self._new[encoder][key] = features
+        return np.frombuffer(known[key], STORED_TYPE).astype(np.float32)
+
+    def save(self) -> None:
+        if self._cache:
+            for encoder, features in self._new.items():
+                self._cache.put(encoder, features)

@@ -1,17 +1,24 @@
-"""Scoring pictures: a first look at all of them, and a second at those it cannot rule out."""
+"""Scoring a picture: a first look, and a second unless that rules the animal out."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from physalia_etl.classify.bundle import Bundle
 from physalia_etl.classify.encoders import PictureEncoder
-from physalia_etl.classify.features import FeatureCache
-from physalia_etl.classify.fusion import picture_verdict
+from physalia_etl.classify.fusion import log_odds, picture_verdict
 from physalia_etl.classify.heads import LinearHead, Reading
-from physalia_etl.classify.second_look import Comparison, SecondLooker
-from physalia_etl.classify.views import Views
+from physalia_etl.classify.lots import Picture
+from physalia_etl.classify.second_look import Comparison, NoSecondLookError, SecondLooker
 from physalia_etl.evidence import MediaClass, Verdict
 from physalia_etl.settings import ModelSettings
+
+# Where rounding could change a verdict, a look is taken again in fp32. For the first look that is
+# within this distance of a gate, in log-odds: three times what int8 does to it.
+NEAR_GATE = 0.55
+# For the second it is around the starter's `yes`, by twice what int8 does. Following each bundle's
+# own thresholds would make a rescoring run the network again.
+CLOSE_CALL = (0.52, 0.67)
+
+Look = Reading | Comparison
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,59 +30,64 @@ class PictureScore:
 
 
 class PictureScorer:
-    def __init__(self, bundle: Bundle, settings: ModelSettings, cache: FeatureCache | None) -> None:
+    def __init__(self, bundle: Bundle, settings: ModelSettings) -> None:
         manifest = bundle.manifest
         self._thresholds = manifest.thresholds
-        self._encoder = PictureEncoder(manifest.picture.encoder, settings, cache)
+        self.encoder = PictureEncoder(manifest.picture.encoder, settings)
         self._head = LinearHead.of(bundle, "picture", manifest.picture.head)
         plan = manifest.second_look
-        self._second = SecondLooker(bundle, plan, settings, cache) if plan else None
+        self.second = SecondLooker(bundle, plan, settings) if plan else None
 
-    def score(self, pictures: Mapping[str, Views]) -> dict[str, PictureScore]:
-        first = {key: self._head.read(f) for key, f in self._encoder.encode(pictures).items()}
-        scores = {key: self._judge(reading) for key, reading in first.items()}
-        if second := self._second:
-            passed = {key: pictures[key] for key in first if first[key].score >= second.plan.gate}
-            wholes = second.at(passed)
-            for key in passed:
-                scores[key] = self._judge(wholes[key]) if key in wholes else _waiting(scores[key])
-            scores |= self._better_spots(second, pictures, scores, wholes)
-        return scores
+    def score(self, picture: Picture) -> PictureScore:
+        first = self._first(picture)
+        if not (second := self.second):
+            return self._judge(first)
+        best: Look = first
+        try:
+            best = self._gated(second, picture, first)
+            if isinstance(best, Comparison) and _is_close(best):
+                best = second.at(picture, exact=True)
+            if self._verdict(best) is not Verdict.YES and (spot := self._spot(second, picture)):
+                best = max(best, spot, key=lambda look: look.score)
+        except NoSecondLookError:
+            return replace(self._judge(best), verdict=Verdict.UNSURE, lacks_second_look=True)
+        return self._judge(best)
 
-    def _better_spots(
-        self,
-        second: SecondLooker,
-        pictures: Mapping[str, Views],
-        scores: Mapping[str, PictureScore],
-        wholes: Mapping[str, Comparison],
-    ) -> dict[str, PictureScore]:
-        """New scores for the pictures in which a small spot shows more than the whole did."""
-        undecided = {
-            key: pictures[key]
-            for key, score in scores.items()
-            if score.verdict is not Verdict.YES and not score.lacks_second_look
-        }
-        passed = {
-            key: pictures[key]
-            for key, features in self._encoder.encode_spots(undecided).items()
-            if self._head.read(features).score >= second.plan.spot_gate
-        }
-        spots = second.at_spots(passed)
-        lifted = [key for key in spots if self._judge(spots[key]).verdict is not Verdict.NO]
-        wholes = {**wholes, **second.at({k: pictures[k] for k in lifted if k not in wholes})}
-        better = {key: _waiting(scores[key]) for key in passed if key not in spots}
-        for key in lifted:
-            if key not in wholes:
-                better[key] = _waiting(scores[key])
-            elif (spot := spots[key].within(wholes[key])).score > scores[key].probability:
-                better[key] = self._judge(spot)
-        return better
+    def _first(self, picture: Picture, of_spot: bool = False, exact: bool = False) -> Reading:
+        return self._head.read(self.encoder.encode(picture, of_spot, exact))
 
-    def _judge(self, reading: Reading | Comparison) -> PictureScore:
-        verdict = picture_verdict(reading.score, self._thresholds)
-        is_animal = verdict is Verdict.YES or (verdict is Verdict.UNSURE and reading.score >= 0.5)
-        return PictureScore(reading.score, reading.media_class(is_animal), verdict)
+    def _gated(
+        self, second: SecondLooker, picture: Picture, first: Reading, of_spot: bool = False
+    ) -> Look:
+        """The second look, or the first if that stays under the gate."""
+        gate = second.plan.spot_gate if of_spot else second.plan.gate
+        seen = second.at(picture, of_spot) if first.score >= gate else None
+        # After a `no` it does not matter whether the picture should have passed.
+        is_settled = seen and self._verdict(seen) is Verdict.NO
+        if is_settled or abs(log_odds(first.score) - log_odds(gate)) >= NEAR_GATE:
+            return seen or first
+        first = self._first(picture, of_spot, exact=True)
+        return second.at(picture, of_spot) if first.score >= gate else first
+
+    def _spot(self, second: SecondLooker, picture: Picture) -> Comparison | None:
+        """The look at a small spot, if there is one that may be the animal."""
+        if not self.encoder.encode(picture, of_spot=True).size:
+            return None
+        spot = self._gated(second, picture, self._first(picture, of_spot=True), of_spot=True)
+        if isinstance(spot, Reading) or self._verdict(spot) is Verdict.NO:
+            return None
+        if _is_close(spot := spot.within(second.at(picture))):
+            return second.at(picture, True, exact=True).within(second.at(picture, exact=True))
+        return spot
+
+    def _verdict(self, look: Look) -> Verdict:
+        return picture_verdict(look.score, self._thresholds)
+
+    def _judge(self, look: Look) -> PictureScore:
+        verdict = self._verdict(look)
+        is_animal = verdict is Verdict.YES or (verdict is Verdict.UNSURE and look.score >= 0.5)
+        return PictureScore(look.score, look.media_class(is_animal), verdict)
 
 
-def _waiting(score: PictureScore) -> PictureScore:
-    return replace(score, verdict=Verdict.UNSURE, lacks_second_look=True)
+def _is_close(look: Comparison) -> bool:
+    return CLOSE_CALL[0] <= look.score <= CLOSE_CALL[1]

@@ -2,8 +2,9 @@
 
 import logging
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+import threading
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +23,30 @@ MIN_CONVERTED_BYTES = 1_000_000
 NetworkSpec = CaptionEncoderSpec | PictureEncoderSpec
 NetworkInput = NDArray[np.float32] | NDArray[np.int64]
 
-# Gives each input's features, in order. They must not depend on the other inputs.
-Network = Callable[[Iterable[NetworkInput]], Iterator[Vector]]
+
+class Network(Protocol):
+    """Gives one input's features, in fp32 if `exact`. Threads may share it."""
+
+    def __call__(self, values: NetworkInput, exact: bool = False) -> Vector: ...
+
+
+class LazyNetwork:
+    """Loads when it is first called. A network that cannot be had is looked for only once."""
+
+    def __init__(self, spec: NetworkSpec, settings: ModelSettings) -> None:
+        self._spec, self._settings, self._lock = spec, settings, threading.Lock()
+        self._loaded: Network | base_models.MissingModelError | None = None
+
+    def __call__(self, values: NetworkInput, exact: bool = False) -> Vector:
+        with self._lock:
+            if self._loaded is None:
+                try:
+                    self._loaded = load_network(self._spec, self._settings)
+                except base_models.MissingModelError as error:
+                    self._loaded = error
+        if isinstance(self._loaded, Exception):
+            raise self._loaded.with_traceback(None)
+        return self._loaded(values, exact)
 
 
 def load_network(spec: NetworkSpec, settings: ModelSettings) -> Network:
@@ -45,11 +68,6 @@ def load_network(spec: NetworkSpec, settings: ModelSettings) -> Network:
             error,
         )
         return network
-
-
-def in_fp32(network: Network) -> Network:
-    """The same network with no rounding. One in PyTorch has none to begin with."""
-    return getattr(network, "in_fp32", network)
 
 
 def prepare_network(spec: NetworkSpec, settings: ModelSettings) -> None:

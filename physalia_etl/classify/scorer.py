@@ -1,30 +1,27 @@
 """Scoring posts with a bundle."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from physalia_etl.classify.adapted_looks import AdaptedLooks
 from physalia_etl.classify.bundle import Bundle
-from physalia_etl.classify.caption_scores import CaptionScorer
-from physalia_etl.classify.features import FeatureCache, Vector
+from physalia_etl.classify.caption_scores import CaptionScorer, encode_text, encode_texts
+from physalia_etl.classify.features import FeatureCache, Lot, Vector, caption_key
 from physalia_etl.classify.fusion import fuse, post_verdict
 from physalia_etl.classify.heads import LinearHead
 from physalia_etl.classify.looks import PictureScore
+from physalia_etl.classify.lots import Picture, in_lots, look_at
 from physalia_etl.classify.views import Views
 from physalia_etl.evidence import Score, Verdict
 from physalia_etl.pictures import MAX_PICTURE_BYTES, UnreadablePictureError
 from physalia_etl.settings import ModelSettings
 
-PICTURES_IN_MEMORY = 128
 # From here on, another picture of the album could raise the stored scores only a little.
 SURE_PICTURE = 0.99
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +30,9 @@ class Subject:
 
     caption: str | None
     pictures: tuple[tuple[str, Path], ...] = ()
+
+    def feature_keys(self) -> list[str]:
+        return [caption_key(self.caption or ""), *(key for key, _ in self.pictures)]
 
 
 class Scorer:
@@ -44,59 +44,53 @@ class Scorer:
     def __init__(
         self, bundle: Bundle, model_settings: ModelSettings, cache: FeatureCache | None = None
     ) -> None:
-        self.bundle, self._has_cascade = bundle, model_settings.cascade
-        self.captions = CaptionScorer(bundle, model_settings, cache)
-        self.looks = AdaptedLooks(bundle, model_settings, cache)
+        self.bundle, self._has_cascade, self._cache = bundle, model_settings.cascade, cache
+        self.captions = CaptionScorer(bundle, model_settings)
+        self.looks = AdaptedLooks(bundle, model_settings)
         self._early_fusion = LinearHead.if_any(bundle, "early_fusion")
 
     def score_posts(self, subjects: Sequence[Subject], every_caption: bool = False) -> list[Score]:
         """A caption that cannot change the verdict is read only with `every_caption`."""
-        files = dict(pair for subject in subjects for pair in subject.pictures)
-        albums = self._albums(subjects, files)
-        pictures = {key: score for album in albums for key, score in album.items()}
-        wanted = {
-            index: subjects[index].caption or ""
-            for index, album in enumerate(albums)
-            if every_caption
-            or not self._has_cascade
-            or not album
-            or any(s.verdict is not Verdict.NO for s in album.values())
-        }
-        best = {index: best_picture(albums[index]) for index in wanted if albums[index]}
-        words: dict[str, str] = {}
-        if self.captions.has_second_segment:
-            seen = {key: files[key] for key in best.values() if not pictures[key].lacks_second_look}
-            words = look_at(seen, self.looks.describe)
-        pairs = [(caption, words.get(best.get(i, ""), "")) for i, caption in wanted.items()]
-        features = dict(zip(wanted, self.captions.encode(pairs), strict=True))
-        joint = {}
-        if head := self._early_fusion:
-            shown = look_at({key: files[key] for key in best.values()}, self.looks.encoder.encode)
-            joint = {i: head.read(joined(features[i], shown[best[i]])).score for i in best}
-        captions = {index: self.captions.score(features[index]) for index in features}
-        return [self._conclude(captions.get(i), a, joint.get(i)) for i, a in enumerate(albums)]
+        work = partial(self._score_post, every_caption=every_caption or not self._has_cascade)
+        return in_lots(subjects, work, Subject.feature_keys, self._cache)
 
     def score_pictures(self, pictures: Iterable[tuple[str, Path]]) -> dict[str, PictureScore]:
         """Each picture's own score, by SHA-256."""
-        return look_at(dict(pictures), self.looks.score)
+        return look_at(dict(pictures), self.looks.score, self._cache)
 
-    def score_file(self, file: Path) -> PictureScore:
-        """The score of a picture that a user names."""
-        return self.score_pictures([(_picture_key(file), file)]).popitem()[1]
+    def score_files(self, files: Sequence[Path]) -> list[PictureScore | UnreadablePictureError]:
+        """The scores of pictures that a user names. Nothing is kept."""
+
+        def work(file: Path, lot: Lot) -> PictureScore | UnreadablePictureError:
+            try:
+                _check_file(file)
+                return self.looks.score(Picture(str(file), Views(file), lot))
+            except UnreadablePictureError as error:
+                return error
+
+        return in_lots(files, work, lambda file: [str(file)], None)
 
     def score_captions(self, captions: Sequence[str]) -> list[float]:
-        return [self.captions.score(f) for f in self.captions.encode([(c, "") for c in captions])]
+        features = encode_texts(self.captions.encoder, [(c, "") for c in captions], self._cache)
+        return list(map(self.captions.score, features))
 
-    def _albums(
-        self, subjects: Sequence[Subject], files: Mapping[str, Path]
-    ) -> list[dict[str, PictureScore]]:
-        """Each post's scored pictures: all of them, unless the first one settles the post."""
-        albums = [sorted(key for key, _ in subject.pictures) for subject in subjects]
-        scores = self.score_pictures((key, files[key]) for keys in albums for key in keys[:1])
-        albums = [keys[:1] if keys and self._settles(scores[keys[0]]) else keys for keys in albums]
-        rest = [key for keys in albums for key in keys if key not in scores]
-        scores |= self.score_pictures((key, files[key]) for key in rest)
-        return [{key: scores[key] for key in keys} for keys in albums]
+    def _score_post(self, subject: Subject, lot: Lot, every_caption: bool) -> Score:
+        album: dict[str, PictureScore] = {}
+        best = None
+        for key, file in sorted(subject.pictures):
+            album[key] = self.looks.score(picture := Picture(key, Views(file), lot))
+            best = picture if key == best_picture(album) else best
+            if self._settles(album[key]):
+                break
+        if album and not every_caption and all(s.verdict is Verdict.NO for s in album.values()):
+            return self._conclude(None, album, None)
+        words, joint = "", None
+        if best and self.captions.has_second_segment and not album[best.key].lacks_second_look:
+            words = self.looks.describe(best)
+        features = encode_text(self.captions.encoder, (subject.caption or "", words), lot)
+        if best and self._early_fusion:
+            joint = self._early_fusion.read(joined(features, self.looks.encoder.encode(best))).score
+        return self._conclude(self.captions.score(features), album, joint)
 
     def _settles(self, picture: PictureScore) -> bool:
         """Whether the verdict would be the same beside any better picture and any caption."""
@@ -143,18 +137,7 @@ def joined(caption: Vector, picture: Vector) -> Vector:
     return np.concatenate([caption, picture])
 
 
-def look_at(
-    files: Mapping[str, Path], look: Callable[[Mapping[str, Views]], dict[str, T]]
-) -> dict[str, T]:
-    """What `look` finds in each picture, with only so many decoded at a time."""
-    pairs = list(files.items())
-    found: dict[str, T] = {}
-    for start in range(0, len(pairs), PICTURES_IN_MEMORY):
-        found |= look({key: Views(file) for key, file in pairs[start : start + PICTURES_IN_MEMORY]})
-    return found
-
-
-def _picture_key(file: Path) -> str:
+def _check_file(file: Path) -> None:
     try:
         if not file.is_file():
             cause = "a folder, not a file" if file.is_dir() else "no such file"
@@ -163,6 +146,6 @@ def _picture_key(file: Path) -> str:
             raise UnreadablePictureError(
                 f"the file has over {MAX_PICTURE_BYTES:,} bytes; save a smaller copy"
             )
-        return hashlib.sha256(file.read_bytes()).hexdigest()
+        file.open("rb").close()
     except OSError as error:
         raise UnreadablePictureError(f"{error.strerror}; check the path and its rights") from None

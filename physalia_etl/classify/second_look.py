@@ -1,22 +1,26 @@
 """The second look: SigLIP 2 compares a picture with descriptions that the bundle holds."""
 
-from collections.abc import Callable, Mapping
+import threading
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from physalia_etl.classify.base_models import MissingModelError, warn_of_no_second_look
 from physalia_etl.classify.bundle import Bundle
 from physalia_etl.classify.encoders import PictureEncoder
-from physalia_etl.classify.features import FeatureCache, Vector
+from physalia_etl.classify.features import Vector
 from physalia_etl.classify.fusion import log_odds, probability
 from physalia_etl.classify.heads import LinearHead, Reading
+from physalia_etl.classify.lots import Picture
 from physalia_etl.classify.manifest import SecondLook
-from physalia_etl.classify.views import Views
 from physalia_etl.evidence import MediaClass
 from physalia_etl.settings import ModelSettings
 
-# Here rounding could make a `yes`, so the look is taken again in fp32. The range does not follow a
-# bundle's thresholds, or training would have to run the network again.
-CLOSE_CALL = (0.48, 0.76)
+DESCRIPTIONS_IN_WORDS = 3
+
+
+class NoSecondLookError(MissingModelError):
+    """The one network that a run can go on without."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,47 +49,34 @@ class Comparison:
 
 
 class SecondLooker:
-    def __init__(
-        self, bundle: Bundle, plan: SecondLook, settings: ModelSettings, cache: FeatureCache | None
-    ) -> None:
+    """Raises `NoSecondLookError` if its network is needed and cannot be had."""
+
+    def __init__(self, bundle: Bundle, plan: SecondLook, settings: ModelSettings) -> None:
         self.plan = plan
-        self._encoder = PictureEncoder(plan.encoder, settings, cache)
+        self._encoder = PictureEncoder(plan.encoder, settings)
         self._subject = LinearHead.of(bundle, "second_look", plan.head)
         self._medium = LinearHead.of(bundle, "medium", plan.medium)
-        self._is_missing = False
-        self._is_rounded = settings.runtime == "openvino"
+        self._first_warning = threading.Semaphore()
+        self.no_features = np.zeros(self._subject.weight.shape[1], np.float32)
 
-    def at(self, pictures: Mapping[str, Views]) -> dict[str, Comparison]:
-        """Nothing, if the network is needed and cannot be had."""
-        return self._compare(self._encoder.encode, self._read, pictures)
-
-    def at_spots(self, pictures: Mapping[str, Views]) -> dict[str, Comparison]:
-        return self._compare(self._encoder.encode_spots, self._read_spot, pictures)
-
-    def _read(self, features: Vector) -> Comparison:
-        return Comparison(self._subject.read(features), self._medium.read(features))
-
-    def _read_spot(self, features: Vector) -> Comparison:
-        spot = self._read(features)
-        odds = log_odds(spot.subject.score) - self.plan.spot_penalty
-        return Comparison(replace(spot.subject, score=probability(odds)), spot.medium)
-
-    def _compare(
-        self,
-        encode: Callable[[Mapping[str, Views], bool], dict[str, Vector]],
-        read: Callable[[Vector], Comparison],
-        pictures: Mapping[str, Views],
-    ) -> dict[str, Comparison]:
-        if self._is_missing:
-            return {}
+    def features(self, picture: Picture, of_spot: bool = False, exact: bool = False) -> Vector:
         try:
-            found = {key: read(features) for key, features in encode(pictures, False).items()}
-            if self._is_rounded:
-                low, high = CLOSE_CALL
-                close = {key: pictures[key] for key in found if low <= found[key].score <= high}
-                found |= {key: read(features) for key, features in encode(close, True).items()}
+            return self._encoder.encode(picture, of_spot, exact)
         except MissingModelError as error:
-            warn_of_no_second_look(error)
-            self._is_missing = True
-            return {}
-        return found
+            if self._first_warning.acquire(blocking=False):
+                warn_of_no_second_look(error)
+            raise NoSecondLookError(str(error)) from None
+
+    def at(self, picture: Picture, of_spot: bool = False, exact: bool = False) -> Comparison:
+        features = self.features(picture, of_spot, exact)
+        subject = self._subject.read(features)
+        if of_spot:
+            odds = log_odds(subject.score) - self.plan.spot_penalty
+            subject = replace(subject, score=probability(odds))
+        return Comparison(subject, self._medium.read(features))
+
+    def describe(self, picture: Picture) -> str:
+        """The picture in words: the descriptions that fit it best."""
+        shares = self._subject.read(self.features(picture)).shares
+        best = np.argsort(-shares, kind="stable")[:DESCRIPTIONS_IN_WORDS]
+        return ". ".join(self._subject.spec.labels[index].name for index in best)

@@ -1,8 +1,9 @@
 """The networks in PyTorch. Each module takes one tensor and gives one, so that it can be traced."""
 
-from collections.abc import Iterable, Iterator
+import threading
 from pathlib import Path
 
+import numpy as np
 import torch
 import transformers
 from safetensors import SafetensorError
@@ -96,14 +97,13 @@ def choose_device(name: str) -> torch.device:
 
 
 class TorchNetwork:
-    """Runs inputs one by one. A batch would change the last digits, and pad the captions."""
+    """Always in fp32. PyTorch spreads one input over all cores, so callers take turns."""
 
     def __init__(self, module: torch.nn.Module, device: str) -> None:
-        self._device = choose_device(device)
+        self._device, self._lock = choose_device(device), threading.Lock()
         self._module = module.to(self._device)
 
-    def __call__(self, inputs: Iterable[NetworkInput]) -> Iterator[Vector]:
-        for values in inputs:
-            with torch.inference_mode():
-                features = self._module(torch.from_numpy(values)[None].to(self._device))
-            yield features[0].cpu().numpy()
+    def __call__(self, values: NetworkInput, exact: bool = False) -> Vector:
+        with self._lock, torch.inference_mode():
+            features = self._module(torch.from_numpy(values)[None].to(self._device))
+        return np.asarray(features[0].cpu())

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,10 +25,8 @@ class WordCounter:
         self._spec, self._idf = spec, idf
         self._known = np.flatnonzero(idf)
 
-    def encode(self, captions: Sequence[str]) -> list[Vector]:
-        return [self._weigh(_buckets(caption, self._spec)) for caption in captions]
-
-    def _weigh(self, buckets: NDArray[np.int64]) -> Vector:
+    def encode(self, caption: str) -> Vector:
+        buckets = _buckets(caption, self._spec)
         known = buckets[self._idf[buckets] > 0]
         weights = np.bincount(self._known.searchsorted(known), self._idf[known], len(self._known))
         return (weights / (np.linalg.norm(weights) or 1)).astype(np.float32)

@@ -18,7 +18,6 @@ from physalia_etl.training.splits import Group
 
 # The paper's tables count a score from here up as accepted.
 PAPER_THRESHOLD = 0.5
-POSTS_AT_A_TIME = 256
 MEASURES = ("Precision", "Recall", "F1", "Average precision")
 
 
@@ -79,10 +78,8 @@ class Evaluation:
         """A post without a picture is left out, since no bundle can accept it."""
         shown = [(n, e) for n, group in enumerate(groups) for e in group if e.subject.pictures]
         subjects = [example.subject for _, example in shown]
-        lots = [subjects[s : s + POSTS_AT_A_TIME] for s in range(0, len(shown), POSTS_AT_A_TIME)]
         judgements = [
-            Judgement(s.bundle, [x for lot in lots for x in s.score_posts(lot, every_caption=True)])
-            for s in scorers
+            Judgement(s.bundle, s.score_posts(subjects, every_caption=True)) for s in scorers
         ]
         return cls([e for _, e in shown], np.array([n for n, _ in shown], np.int64), judgements)
 

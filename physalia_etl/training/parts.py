@@ -10,16 +10,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from physalia_etl.classify import base_models, networks
-from physalia_etl.classify.caption_scores import Segments, encode_segments
-from physalia_etl.classify.encoders import CaptionEncoder, PictureEncoder
-from physalia_etl.classify.features import FeatureCache, Vector
+from physalia_etl.classify import base_models
+from physalia_etl.classify.caption_scores import Segments, TextEncoder, encode_texts
+from physalia_etl.classify.encoders import PictureEncoder
+from physalia_etl.classify.features import FeatureCache, Lot, Vector
 from physalia_etl.classify.heads import LinearHead
+from physalia_etl.classify.lots import in_lots, look_at
 from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec, Tuned
 from physalia_etl.classify.networks import NetworkInput
-from physalia_etl.classify.scorer import look_at
 from physalia_etl.classify.views import Views, pixel_values
-from physalia_etl.classify.word_counts import WordCounter
 from physalia_etl.evidence import MediaClass
 from physalia_etl.settings import ModelSettings
 from physalia_etl.training import estimators
@@ -27,8 +26,6 @@ from physalia_etl.training.augment import augmented
 from physalia_etl.training.metrics import Flags
 from physalia_etl.training.recipe import Fit, Part, Recipe
 from physalia_etl.training.rows import Row, Rows, files_of, labels_of
-
-CAPTIONS_AT_A_TIME = 128
 
 Spec = TypeVar("Spec", CaptionEncoderSpec, PictureEncoderSpec)
 Features = Callable[[Sequence[Row]], Vector]
@@ -50,17 +47,15 @@ class Workshop:
 class CaptionFeatures:
     """`words` gives a picture's description, where that is the second segment."""
 
-    encoder: CaptionEncoder | WordCounter
+    encoder: TextEncoder
     words: dict[str, str]
+    cache: FeatureCache
 
     def segments(self, row: Row) -> Segments:
         return row.example.caption, self.words.get(row.picture, "")
 
     def __call__(self, rows: Sequence[Row]) -> Vector:
-        # Each lot reaches the cache on its own, so a kill loses little.
-        starts = range(0, len(rows), CAPTIONS_AT_A_TIME)
-        lots = ([self.segments(row) for row in rows[s : s + CAPTIONS_AT_A_TIME]] for s in starts)
-        return np.stack([vector for lot in lots for vector in encode_segments(self.encoder, lot)])
+        return np.stack(encode_texts(self.encoder, list(map(self.segments, rows)), self.cache))
 
 
 @dataclass
@@ -71,7 +66,7 @@ class PictureFeatures:
 
     @cached_property
     def _encoder(self) -> PictureEncoder:
-        return PictureEncoder(self.spec, self.shop.settings, self.shop.cache)
+        return PictureEncoder(self.spec, self.shop.settings)
 
     def pixels(self, row: Row, copy: int) -> Vector:
         view = Views(files_of([row])[row.picture]).whole
@@ -80,13 +75,14 @@ class PictureFeatures:
         return pixel_values(view, self.spec)
 
     def __call__(self, rows: Sequence[Row]) -> Vector:
-        plain = look_at(files_of(rows), self._encoder.encode)
+        def encode_copy(row: Row, _: Lot) -> Vector:
+            return self._encoder.network(self.pixels(row, row.copy))
+
+        plain = look_at(files_of(rows), self._encoder.encode, self.shop.cache)
         new = {(r.picture, r.copy): r for r in rows if r.copy}
         new = {key: row for key, row in new.items() if key not in self._copies}
-        if new:
-            network = networks.load_network(self.spec, self.shop.settings)
-            vectors = network(self.pixels(row, row.copy) for row in new.values())
-            self._copies.update(zip(new, vectors, strict=True))
+        vectors = in_lots(list(new.values()), encode_copy, lambda _: [], None)
+        self._copies.update(zip(new, vectors, strict=True))
         return np.stack([self._copies.get((r.picture, r.copy), plain[r.picture]) for r in rows])
 
 

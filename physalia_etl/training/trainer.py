@@ -1,6 +1,6 @@
 """From a recipe and labelled posts to a bundle. The test posts never come here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from physalia_etl.classify.bundle import Bundle
 from physalia_etl.classify.encoders import CaptionEncoder
 from physalia_etl.classify.features import Vector
 from physalia_etl.classify.heads import LinearHead, with_odds
+from physalia_etl.classify.lots import Picture, look_at
 from physalia_etl.classify.manifest import (
     AddedHead,
     CaptionEncoderSpec,
@@ -19,8 +20,7 @@ from physalia_etl.classify.manifest import (
     PictureModel,
     WordCountSpec,
 )
-from physalia_etl.classify.scorer import Scorer, joined, look_at
-from physalia_etl.classify.views import Views
+from physalia_etl.classify.scorer import Scorer, joined
 from physalia_etl.classify.word_counts import IDF_TENSOR, WordCounter, fit_idf
 from physalia_etl.evidence import Verdict
 from physalia_etl.training import estimators, parts
@@ -99,7 +99,7 @@ class Trainer:
         rows, features = self._pictures().for_fitting(part), PictureFeatures(spec, self.shop)
         self.shop.say(f"Learning from {len(rows.train):,} pictures.")
         if part.encoder == "starter":
-            found = look_at(files_of(rows.train), self._correction_features)
+            found = look_at(files_of(rows.train), self._correction_features, self.shop.cache)
             inputs = np.stack([found[row.picture] for row in rows.train])
             # Sightings never outweigh the rest, however many of them were picked for labelling.
             prior = min(float(labels_of(rows.train).mean()), self._prior)
@@ -124,11 +124,12 @@ class Trainer:
         if part.encoder == "tfidf":
             spec = WordCountSpec(normalisation=part.normalisation)
             self._tensors[IDF_TENSOR] = fit_idf((row.example.caption for row in rows.train), spec)
-            features = CaptionFeatures(WordCounter(spec, self._tensors[IDF_TENSOR]), words)
+            counter = WordCounter(spec, self._tensors[IDF_TENSOR])
+            features = CaptionFeatures(counter, words, shop.cache)
         else:
             spec = base if part.encoder == "starter" else parts.with_all_layers(base, shop)
-            encoder = CaptionEncoder(spec, shop.settings, shop.cache)
-            features = CaptionFeatures(encoder, words)
+            encoder = CaptionEncoder(spec, shop.settings)
+            features = CaptionFeatures(encoder, words, shop.cache)
         if part.encoder == "starter":
             inputs = [with_odds(f, self._starter.captions.score(f)) for f in features(rows.train)]
             self._correct("caption_correction", np.stack(inputs), rows.train, self._prior)
@@ -141,7 +142,7 @@ class Trainer:
                 rows,
                 lambda r, _: encoder.network_input(*features.segments(r)),
             )
-            features.encoder = CaptionEncoder(spec, shop.settings, shop.cache)
+            features.encoder = CaptionEncoder(spec, shop.settings)
             head = self._calibrated(head, features, rows)
         else:
             head = parts.fit_head(shop, part, rows, features, self._prior)
@@ -153,11 +154,11 @@ class Trainer:
         if not self.recipe.caption.picture_in_words:
             return {}
         shown = [row for row in self._posts.train + self._posts.validation if row.picture]
-        return look_at(files_of(shown), self._starter.looks.describe)
+        return look_at(files_of(shown), self._starter.looks.describe, self.shop.cache)
 
-    def _correction_features(self, pictures: Mapping[str, Views]) -> dict[str, Vector]:
+    def _correction_features(self, picture: Picture) -> Vector:
         looks = self._starter.looks
-        return looks.correction_features(pictures, looks.score(pictures))
+        return looks.correction_features(picture, looks.score(picture))
 
     def _calibrated(self, head: LinearHead, features: Features, rows: Rows) -> LinearHead:
         held = rows.validation

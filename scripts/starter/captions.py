@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from physalia_etl.classify.caption_scores import encode_texts
 from physalia_etl.classify.encoders import CaptionEncoder
 from physalia_etl.classify.features import FeatureCache
 from physalia_etl.classify.heads import LinearHead
@@ -110,6 +111,7 @@ def _typed_hastily(text: str) -> str:
 
 def caption_head(captions: Sequence[Caption], cache: FeatureCache) -> LinearHead:
     examples = with_mixtures(captions)
+    texts = [(example.text, "") for example in examples]
     # In the runtime that scores posts, since fp32 is slow for thousands of captions.
-    features = CaptionEncoder(MBERT, ModelSettings(), cache).encode([c.text for c in examples])
+    features = encode_texts(CaptionEncoder(MBERT, ModelSettings()), texts, cache)
     return fit_linear(np.stack(features), [c.kind for c in examples], LABELS, INVERSE_PENALTY)

@@ -1,13 +1,14 @@
 """The second look's heads, from written descriptions."""
 
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from physalia_etl.classify import base_models
-from physalia_etl.classify.features import FeatureCache, Vector, caption_key, fetch_or_compute
+from physalia_etl.classify.features import FeatureCache, Lot, Vector, caption_key
 from physalia_etl.classify.heads import LinearHead
 from physalia_etl.classify.manifest import HeadSpec, Label
 from physalia_etl.evidence import MediaClass
@@ -49,18 +50,19 @@ def _label(name: str, media_class: str) -> Label:
 
 
 def _head(sentences: dict[Label, list[str]], cache: FeatureCache) -> LinearHead:
-    texts = {caption_key(text): text for group in sentences.values() for text in group}
-    embedded = fetch_or_compute(
-        cache, f"{SIGLIP.name}-text", texts, lambda keys: _embed([texts[key] for key in keys])
-    )
-    means = np.stack(
-        [np.mean([embedded[caption_key(t)] for t in group], 0) for group in sentences.values()]
-    )
+    lot = Lot(cache, [caption_key(text) for group in sentences.values() for text in group])
+
+    def embedded(text: str) -> Vector:
+        return lot.fetch(f"{SIGLIP.name}-text", caption_key(text), lambda: _text_tower()(text))
+
+    means = np.stack([np.mean(list(map(embedded, group)), 0) for group in sentences.values()])
+    lot.save()
     weight = LOGIT_SCALE * means / np.linalg.norm(means, axis=1, keepdims=True)
     return LinearHead(HeadSpec(labels=tuple(sentences)), weight, np.zeros(len(weight), np.float32))
 
 
-def _embed(texts: Sequence[str]) -> Iterator[Vector]:
+@lru_cache(maxsize=1)
+def _text_tower() -> Callable[[str], Vector]:
     import torch
     from tokenizers import Tokenizer
     from transformers import SiglipTextModel, logging
@@ -73,7 +75,10 @@ def _embed(texts: Sequence[str]) -> Iterator[Vector]:
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.enable_padding(length=TEXT_TOKENS, pad_id=0)
     tower = SiglipTextModel.from_pretrained(folder, dtype=torch.bfloat16)
-    for text in texts:
-        with torch.inference_mode():
-            pooled = tower(input_ids=torch.tensor([tokenizer.encode(text).ids])).pooler_output
-        yield torch.nn.functional.normalize(pooled.float())[0].numpy()
+
+    @torch.inference_mode()
+    def embed(text: str) -> Vector:
+        pooled = tower(input_ids=torch.tensor([tokenizer.encode(text).ids])).pooler_output
+        return torch.nn.functional.normalize(pooled.float())[0].numpy()
+
+    return embed

@@ -14,8 +14,8 @@ from physalia_etl.classify.encoders import PictureEncoder
 from physalia_etl.classify.features import FeatureCache, Vector
 from physalia_etl.classify.fusion import log_odds
 from physalia_etl.classify.heads import LinearHead
+from physalia_etl.classify.lots import look_at
 from physalia_etl.classify.manifest import Label, PictureEncoderSpec
-from physalia_etl.classify.views import Views
 from physalia_etl.evidence import MediaClass
 from scripts.starter import scenes
 from scripts.starter.linear import fit_linear
@@ -96,6 +96,6 @@ def _variants(photo: Photo, photos: Sequence[Photo], scratch: Path) -> Iterator[
 
 
 def _encode(photos: Sequence[Photo], spec: PictureEncoderSpec, cache: FeatureCache) -> Vector:
-    views = {photo.key: Views(photo.file) for photo in photos}
-    features = PictureEncoder(spec, FP32, cache).encode(views)
+    files = {photo.key: photo.file for photo in photos}
+    features = look_at(files, PictureEncoder(spec, FP32).encode, cache)
     return np.stack([features[photo.key] for photo in photos])

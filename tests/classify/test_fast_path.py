@@ -13,11 +13,15 @@ from safetensors.numpy import save_file
 from physalia_etl.classify import agreement, base_models, networks, prepared, processor
 from physalia_etl.classify.agreement import CHECKED_INPUTS, Agreement, difference
 from physalia_etl.classify.bundle import Bundle
+from physalia_etl.classify.encoders import PictureEncoder
 from physalia_etl.classify.fast_networks import FastNetwork
 from physalia_etl.classify.features import MemoryCache
+from physalia_etl.classify.fusion import log_odds, probability
+from physalia_etl.classify.heads import LinearHead
+from physalia_etl.classify.looks import CLOSE_CALL
+from physalia_etl.classify.lots import look_at
 from physalia_etl.classify.manifest import Tuned
 from physalia_etl.classify.scorer import Scorer, Subject
-from physalia_etl.classify.second_look import CLOSE_CALL
 from physalia_etl.classify.views import Views, pixel_values
 from physalia_etl.evidence import Verdict
 from physalia_etl.settings import ModelSettings
@@ -49,11 +53,11 @@ from pathlib import Path
 from physalia_etl.classify import networks
 from physalia_etl.classify.bundle import Bundle
 from physalia_etl.classify.encoders import PictureEncoder
-from physalia_etl.classify.views import Views
+from physalia_etl.classify.lots import look_at
 from physalia_etl.settings import load_settings
 networks.MIN_CONVERTED_BYTES = 0
 spec = Bundle.starter().manifest.second_look.encoder.model_copy(update={{"side": {tiny.SIDE}}})
-PictureEncoder(spec, load_settings().models).encode({{"key": Views(Path("picture.jpg"))}})
+look_at({{"key": Path("picture.jpg")}}, PictureEncoder(spec, load_settings().models).encode, None)
 """
 
 
@@ -100,10 +104,12 @@ def reduced():
         pytest.skip("this processor runs only fp32")
 
 
+def run(spec, settings, inputs):
+    return list(map(networks.load_network(spec, settings), inputs))
+
+
 def in_torch(spec, settings, inputs):
-    return list(
-        networks.load_network(spec, settings.model_copy(update={"runtime": "torch"}))(inputs)
-    )
+    return run(spec, settings.model_copy(update={"runtime": "torch"}), inputs)
 
 
 def test_neither_converting_nor_scoring_connects_and_only_the_converter_imports_torch(first_use):
@@ -115,24 +121,25 @@ def test_neither_converting_nor_scoring_connects_and_only_the_converter_imports_
 def test_features_depend_on_neither_the_check_nor_the_order_nor_the_company(settings):
     network = networks.load_network(TINY_SIGLIP, settings)
     assert isinstance(network, FastNetwork)
-    features = list(network(PICTURES))
+    features = list(map(network, PICTURES))
     again = networks.load_network(TINY_SIGLIP, settings)
-    assert np.array_equal(features, list(again(PICTURES[::-1]))[::-1])
-    assert np.array_equal(features[:1], list(again(PICTURES[:1])))
+    with ThreadPoolExecutor(5) as pool:
+        assert np.array_equal(features, list(pool.map(again, PICTURES[::-1]))[::-1])
     assert max(map(difference, features, in_torch(TINY_SIGLIP, settings, PICTURES))) < 0.05
 
 
 def test_the_check_goes_on_across_runs_and_then_ends(settings, reduced):
     for inputs in (PICTURES[:3], PICTURES, PICTURES):
-        list(networks.load_network(TINY_SIGLIP, settings)(inputs))
+        run(TINY_SIGLIP, settings, inputs)
     (marks,) = settings.cache.glob("*/agreement-*")
-    assert marks.read_text() == "+" * CHECKED_INPUTS
+    assert len(marks.read_bytes()) == CHECKED_INPUTS
 
 
 def test_a_disagreement_gives_fp32_at_once_and_for_good(settings, reduced, monkeypatch, caplog):
     with monkeypatch.context() as strict:
-        strict.setitem(agreement.MAX_DIFFERENCE, "siglip", 0)
-        features = list(networks.load_network(TINY_SIGLIP, settings)(PICTURES))
+        for precision in ("int8", "bf16"):
+            strict.setitem(agreement.MAX_DIFFERENCE, ("siglip", precision), 1e-9)
+        features = run(TINY_SIGLIP, settings, PICTURES)
     assert max(map(difference, features, in_torch(TINY_SIGLIP, settings, PICTURES))) < 1e-4
     assert "so it runs in fp32" in caplog.text
     assert networks.load_network(TINY_SIGLIP, settings).precision == "fp32"
@@ -141,14 +148,23 @@ def test_a_disagreement_gives_fp32_at_once_and_for_good(settings, reduced, monke
 
 
 def test_a_refusal_outlasts_other_processes_approval(tmp_path):
-    one, other, exact = (
-        Agreement(tmp_path / "a", "bert"),
-        Agreement(tmp_path / "a", "bert"),
-        np.ones(4),
-    )
-    assert not one.check(exact * np.nan, exact)
-    assert all(other.check(exact, exact) for _ in range(CHECKED_INPUTS))
-    assert Agreement(tmp_path / "a", "bert").is_refused
+    one, other, exact = Agreement(tmp_path / "a", 0.1), Agreement(tmp_path / "a", 0.1), np.ones(4)
+    for _ in range(CHECKED_INPUTS):
+        other.note(exact, exact)
+    one.note(exact * np.nan, exact)
+    assert one.is_refused and not other.is_refused
+    assert Agreement(tmp_path / "a", 0.1).is_refused
+
+
+@pytest.mark.parametrize(
+    ("differences", "is_refused"),
+    [([0.25] + [0.05] * 15, False), ([0.12] * 16, True), ([0.35] + [0] * 15, True)],
+)
+def test_one_odd_picture_is_borne_but_not_a_steady_error(tmp_path, differences, is_refused):
+    checks, exact = Agreement(tmp_path / "a", 0.1), np.ones(4)
+    for share in differences:
+        checks.note(exact * (1 + share), exact)
+    assert checks.is_refused == is_refused
 
 
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="the limit is for x86")
@@ -160,23 +176,11 @@ def test_with_only_avx2_the_networks_run_in_fp32(settings):
     assert subprocess.check_output(line, env=variables, cwd=folder, text=True) == "fp32\n"
 
 
-def test_a_bad_input_leaves_the_network_usable(settings):
-    def failing():
-        yield from PICTURES
-        raise ValueError("unreadable")
-
-    network = networks.load_network(TINY_SIGLIP, settings)
-    expected = list(network(PICTURES))
-    with pytest.raises(ValueError, match="unreadable"):
-        list(network(failing()))
-    assert np.array_equal(list(network(PICTURES)), expected)
-
-
 @pytest.mark.parametrize("pattern", ["*/*.bin", "*/network.bin", "*/*.xml"])
 def test_a_damaged_conversion_is_dropped_and_the_run_goes_on(settings, pattern, caplog):
     for file in settings.cache.glob(pattern):
         file.write_bytes(file.read_bytes()[:100])
-    features = list(networks.load_network(TINY_SIGLIP, settings)(PICTURES))
+    features = run(TINY_SIGLIP, settings, PICTURES)
     assert np.array_equal(features, in_torch(TINY_SIGLIP, settings, PICTURES))
     assert "will be made again" in caplog.text
     assert not list(settings.cache.glob("*.openvino"))
@@ -185,7 +189,7 @@ def test_a_damaged_conversion_is_dropped_and_the_run_goes_on(settings, pattern, 
 def test_a_cache_that_cannot_be_written_only_slows_the_run(settings, tmp_path, caplog):
     (tmp_path / "file").touch()
     blocked = settings.model_copy(update={"cache": tmp_path / "file" / "cache"})
-    assert len(list(networks.load_network(TINY_SIGLIP, blocked)(PICTURES))) == len(PICTURES)
+    assert len(run(TINY_SIGLIP, blocked, PICTURES)) == len(PICTURES)
     assert "set PHYSALIA_MODELS__CACHE" in caplog.text
 
 
@@ -203,7 +207,7 @@ def test_tuned_weights_are_converted_once_for_two_workers(settings, tmp_path, ca
     assert not old.exists() and not killed.exists()
     captions = [np.array([2, *range(4, end), 3, 9, 3]) for end in (4, 7, 30)]
     assert isinstance(fast, FastNetwork)
-    assert max(map(difference, fast(captions), in_torch(spec, settings, captions))) < 0.02
+    assert max(map(difference, map(fast, captions), in_torch(spec, settings, captions))) < 0.02
 
 
 def test_other_weights_under_the_same_name_are_converted_anew(settings, tmp_path, monkeypatch):
@@ -222,8 +226,9 @@ def test_other_weights_under_the_same_name_are_converted_anew(settings, tmp_path
 def test_the_real_picture_networks_agree_with_torch(spec, tmp_path):
     draw_picture(1).save(tmp_path / "drawing.jpg")
     inputs, settings = [pixel_values(Views(tmp_path / "drawing.jpg").whole, spec)], ModelSettings()
-    (features,) = networks.load_network(spec, settings)(inputs)
-    assert difference(features, *in_torch(spec, settings, inputs)) < 0.1
+    (features,) = run(spec, settings, inputs)
+    limit = 2 * agreement.MAX_DIFFERENCE[spec.kind, "int8"]
+    assert difference(features, *in_torch(spec, settings, inputs)) < limit
 
 
 def test_real_verdicts_equal_torchs_and_the_cascade_changes_none(test_data):
@@ -244,7 +249,7 @@ def test_a_close_call_is_taken_again_in_fp32_and_kept(test_data, tmp_path):
     key, file = pair(test_data / "photos/physalia/0220cd88fdb8.jpg")
     cache = MemoryCache()
     (fast,) = Scorer(STARTER, ModelSettings(), cache).score_pictures([(key, file)]).values()
-    exact = Scorer(STARTER, ModelSettings(runtime="torch")).score_file(file)
+    (exact,) = Scorer(STARTER, ModelSettings(runtime="torch")).score_files([file])
     assert CLOSE_CALL[0] < exact.probability < CLOSE_CALL[1]
     assert fast.probability == pytest.approx(exact.probability, abs=0.005)
     bare = Scorer(STARTER, ModelSettings(folder=tmp_path), cache)
@@ -256,3 +261,28 @@ def test_an_albums_other_pictures_are_not_opened_after_a_sure_one(test_data, tmp
     album = (("b", tmp_path / "gone.jpg"), ("a", animal))
     (score,) = Scorer(STARTER, ModelSettings()).score_posts([Subject(None, album)])
     assert (score.verdict, score.best_picture) == (Verdict.YES, "a")
+
+
+@pytest.mark.parametrize("lead", [-0.02, 0.02])
+def test_rounding_moves_no_picture_across_the_gate(test_data, tmp_path, lead):
+    """Each animal gets a bundle whose gate lies just beside its first score in fp32."""
+    plain, cache = ModelSettings(runtime="torch"), MemoryCache()
+    files = dict(map(pair, sorted((test_data / "photos/physalia").iterdir())[:4]))
+    head = LinearHead.of(STARTER, "picture", STARTER.manifest.picture.head)
+    for key, features in look_at(files, PictureEncoder(RESNET, plain).encode, None).items():
+        gate = probability(log_odds(head.read(features).score) - lead)
+        plan = STARTER.manifest.second_look.model_copy(update={"gate": gate, "spot_gate": 1})
+        manifest = STARTER.manifest.model_copy(update={"second_look": plan})
+        scorer = Scorer(Bundle.write(tmp_path, manifest, STARTER.tensors), ModelSettings(), cache)
+        (score,) = scorer.score_pictures([(key, files[key])]).values()
+        was_ruled_out = score.probability == pytest.approx(head.read(features).score, abs=5e-4)
+        assert was_ruled_out == (lead < 0)
+
+
+def test_a_run_in_torch_takes_no_rounded_features_from_the_cache(tmp_path):
+    draw_picture(1).save(tmp_path / "drawing.jpg")
+    files, cache = dict([pair(tmp_path / "drawing.jpg")]), MemoryCache()
+    look_at(files, PictureEncoder(RESNET, ModelSettings()).encode, cache)
+    plain = PictureEncoder(RESNET, ModelSettings(runtime="torch"))
+    kept, anew = (look_at(files, plain.encode, one) for one in (cache, None))
+    assert np.array_equal(*kept.values(), *anew.values())

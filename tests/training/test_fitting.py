@@ -8,6 +8,7 @@ from sklearn import metrics as reference
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from physalia_etl.classify.bundle import Bundle
+from physalia_etl.classify.caption_scores import encode_texts
 from physalia_etl.classify.encoders import CaptionEncoder
 from physalia_etl.classify.fusion import probability
 from physalia_etl.classify.manifest import WordCountSpec
@@ -120,7 +121,7 @@ def test_each_normalisation(step, before, after):
 def test_tf_idf_agrees_with_scikit_learn():
     captions = [tiny.caption(number, number % 2) for number in range(20)]
     spec, unseen = WordCountSpec(normalisation=()), ["Caravela caravela nova na areia", ""]
-    ours = np.stack(WordCounter(spec, fit_idf(captions, spec)).encode(captions + unseen))
+    ours = np.stack(list(map(WordCounter(spec, fit_idf(captions, spec)).encode, captions + unseen)))
     theirs = TfidfVectorizer().fit(captions).transform(captions + unseen).toarray()
     assert ours @ ours.T == pytest.approx(theirs @ theirs.T, abs=1e-5)
 
@@ -144,5 +145,5 @@ def test_a_padded_batch_in_training_gives_the_features_of_scoring(tiny_store, ti
         paired = network.bert(torch.from_numpy(inputs[1])[None], token_type_ids=segments)
     assert list(map(len, inputs)) == [3, 5, 12, 4, 2]
     assert batch[1] == pytest.approx(paired.last_hidden_state[0].mean(0).numpy(), abs=1e-5)
-    alone = np.stack([encoder.encode([caption], words)[0] for caption, words in texts])
+    alone = np.stack(encode_texts(encoder, texts, None))
     assert batch == pytest.approx(alone, abs=2e-3)

@@ -8,6 +8,8 @@ import typer
 
 app = typer.Typer()
 
+LINES_AT_A_TIME = 64
+
 
 @app.command()
 def classify(
@@ -29,16 +31,17 @@ def classify(
     settings = load_settings()
     scorer = Scorer(active_if_any(settings), settings.models)
     failures = 0
-    for file in pictures:
-        line: dict[str, str | float | None] = {"file": file}
-        try:
-            score = scorer.score_file(Path(file))
-        except UnreadablePictureError as error:
-            failures += 1
-            line |= {"probability": None, "media_class": None, "verdict": None, "error": str(error)}
-        else:
-            line["probability"] = round(score.probability, 6)
-            line |= {"media_class": score.media_class, "verdict": score.verdict}
-        print(json.dumps(line), flush=True)
+    for start in range(0, len(pictures), LINES_AT_A_TIME):
+        files = pictures[start : start + LINES_AT_A_TIME]
+        for file, score in zip(files, scorer.score_files(list(map(Path, files))), strict=True):
+            line: dict[str, str | float | None] = {"file": file}
+            if isinstance(score, UnreadablePictureError):
+                failures += 1
+                line |= {"probability": None, "media_class": None, "verdict": None}
+                line["error"] = str(score)
+            else:
+                line["probability"] = round(score.probability, 6)
+                line |= {"media_class": score.media_class, "verdict": score.verdict}
+            print(json.dumps(line), flush=True)
     if failures:
         raise UserError(f"{failures} of {len(pictures)} files could not be read; see their lines.")

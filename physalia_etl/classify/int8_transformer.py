@@ -20,7 +20,7 @@ ROTATION = (hadamard(BLOCK) / np.sqrt(BLOCK)).astype(np.float32)
 ops = ov.opset13
 
 
-def quantise(model: Any) -> None:
+def quantise_transformer(model: Any) -> None:
     rounded: dict[str, tuple[Any, Any]] = {}
     for node in model.get_ordered_ops():
         if _is_linear(node):

@@ -1,0 +1,61 @@
+"""Working on many inputs at once: each on a core of its own, from its decoding to its score."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+from typing import TypeVar
+
+from physalia_etl.classify.features import FeatureCache, Lot
+from physalia_etl.classify.views import Views
+
+# Each core has buffers of its own in every network.
+MAX_CORES = 8
+# One more, so that no core is idle while a thread waits for a network to load.
+THREADS = min(os.cpu_count() or 1, MAX_CORES) + 1
+# A killed run loses the features of at most this many inputs.
+LOT_SIZE = 256
+
+T = TypeVar("T")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """`key` is the SHA-256 of its file, under which `lot` has its features."""
+
+    key: str
+    views: Views
+    lot: Lot
+
+
+def in_lots(
+    items: Sequence[T],
+    work: Callable[[T, Lot], Result],
+    keys_of: Callable[[T], Iterable[str]],
+    cache: FeatureCache | None,
+) -> list[Result]:
+    """What `work` gives for each item. Features that were computed are kept even if one fails."""
+    results: list[Result] = []
+    for start in range(0, len(items), LOT_SIZE):
+        some = items[start : start + LOT_SIZE]
+        lot = Lot(cache, [key for item in some for key in keys_of(item)])
+        try:
+            with ThreadPoolExecutor(THREADS) as pool:
+                results += pool.map(work, some, repeat(lot))
+        finally:
+            lot.save()
+    return results
+
+
+def look_at(
+    files: Mapping[str, Path], look: Callable[[Picture], Result], cache: FeatureCache | None
+) -> dict[str, Result]:
+    """What `look` finds in each picture, by SHA-256."""
+
+    def work(key: str, lot: Lot) -> Result:
+        return look(Picture(key, Views(files[key]), lot))
+
+    return dict(zip(files, in_lots(list(files), work, lambda key: [key], cache), strict=True))
