@@ -87,8 +87,8 @@ def _time(value: object) -> datetime:
     if isinstance(value, str) and not value.isdigit():
         moment = datetime.fromisoformat(value)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    if isinstance(value, str | int | float) and (moment := unix_time(float(value))):
-        return moment
+    if isinstance(value, str | int | float) and (instant := unix_time(float(value))):
+        return instant
     raise ValueError(value)
 
 

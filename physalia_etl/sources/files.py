@@ -1,9 +1,8 @@
 """Reading the files and folders that researchers hold, whatever their format."""
 
-import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,6 +10,7 @@ from physalia_etl.errors import UserError
 from physalia_etl.post import Post, Unreadable
 from physalia_etl.sources.column_map import ColumnMap, choose_map, expected_names, load_map
 from physalia_etl.sources.fields import RecordError, clean_text, part
+from physalia_etl.sources.folder_tree import DATA_SUFFIXES, FolderTree
 from physalia_etl.sources.instaloader_folder import (
     DEFAULT_STEM,
     PICTURE_SUFFIXES,
@@ -26,11 +26,7 @@ from physalia_etl.sources.unpacking import open_unpacked
 from physalia_etl.tabular.grids import MAX_TABLE_BYTES, TableError
 from physalia_etl.tabular.table import find_tables
 
-_DATA_SUFFIXES = frozenset(
-    {"json", "ndjson", "jsonl", "xz", "gz", "zip", "csv", "tsv", "xlsx", "xlsm", "xls", "ods"}
-)
 _MEDIA_SUFFIXES = PICTURE_SUFFIXES | {"mp4", "mov", "webm", "m4a", "temp"}
-_HIDDEN = (".", "~$", "__MACOSX")
 _MAX_STRANGERS = 1_000
 _HEAD_BYTES = 4_096
 
@@ -68,19 +64,18 @@ class _Import:
         self._only = only
         self._paths = list({path.resolve(): path for path in paths}.values())
         self._own_map = own_map
-        self._roots = [path for path in self._paths if path.is_dir()]
-        self._folder = cache(self._list_folder)
-        self._index = PictureIndex(self._given_folders)
+        self._tree = FolderTree([path for path in self._paths if path.is_dir()])
+        self._index = PictureIndex(self._tree.walk)
         self._seen: set[Path] = set()
         self._has_read_sheet = False
 
     def read(self) -> Iterator[Post | Unreadable]:
         for path in self._paths:
-            if path not in self._roots:
+            if path not in self._tree.roots:
                 self._seen.add(path.resolve())
-                yield from self._read_file(self._folder(path.parent), path.name, is_named=True)
+                yield from self._read_file(self._tree.folder(path.parent), path.name, is_named=True)
         refusals: list[Unreadable] = []
-        for folder in self._given_folders(refusals):
+        for folder in self._tree.walk(refusals):
             place = folder.path.resolve()
             for name in folder.names:
                 if not self._is_wanted(folder.path / name):
@@ -89,48 +84,12 @@ class _Import:
                     yield from self._read_file(folder, name, is_named=False)
         yield from refusals
         if not self._has_read_sheet:
-            for folder in self._given_folders():
+            for folder in self._tree.walk():
                 faults = _interrupted_posts(folder)
                 yield from (fault for fault in faults if self._is_wanted(Path(fault.file)))
 
     def _is_wanted(self, file: Path) -> bool:
         return self._only is None or file in self._only
-
-    def _given_folders(self, refusals: list[Unreadable] | None = None) -> Iterator[Folder]:
-        notes = [] if refusals is None else refusals
-        visited: set[Path] = set()
-
-        def refuse(error: OSError) -> None:
-            notes.append(Unreadable(error.filename, "", f"{error.strerror}; check its permissions"))
-
-        for root in self._roots:
-            for parent, children, _ in os.walk(root, onerror=refuse):
-                children[:] = sorted(name for name in children if not name.startswith(_HIDDEN))
-                for child in (Path(parent, name) for name in children):
-                    if child.is_symlink() and not _is_inside(child, self._roots):
-                        notes.append(Unreadable(str(child), "", "a link to a folder; name it too"))
-                if (place := Path(parent).resolve()) not in visited:
-                    visited.add(place)
-                    yield self._folder(Path(parent))
-
-    def _list_folder(self, path: Path) -> Folder:
-        try:
-            entries = [entry for entry in os.scandir(path) if not entry.name.startswith(_HIDDEN)]
-        except OSError:
-            return Folder(path, ())
-        links = {entry.name: path / entry.name for entry in entries if entry.is_symlink()}
-        # A linked picture must lie in a folder that was given, or beside a linked record.
-        allowed = {path, *self._roots}
-        allowed |= {
-            Path(os.path.realpath(links[name])).parent for name in links if record_stem(name)
-        }
-        barred = {
-            name
-            for name, link in links.items()
-            if not link.is_file()
-            or (suffix(name) not in _DATA_SUFFIXES and not _is_inside(link, list(allowed)))
-        }
-        return Folder(path, (e.name for e in entries if e.name not in barred and e.is_file()))
 
     def _read_file(self, folder: Folder, name: str, is_named: bool) -> Iterator[Post | Unreadable]:
         path = folder.path / name
@@ -147,7 +106,7 @@ class _Import:
                 else:
                     yield from self._read_tables(file, path)
         except (RecordError, TableError) as error:
-            if is_named or suffix(name) in _DATA_SUFFIXES:
+            if is_named or suffix(name) in DATA_SUFFIXES:
                 yield Unreadable(str(path), "", str(error))
         except (OSError, UnicodeError) as error:
             yield Unreadable(str(path), "", f"the file cannot be read to its end ({error})")
@@ -165,7 +124,7 @@ class _Import:
                 "name its columns url, caption, date and place, or give --columns"
             )
         self._has_read_sheet = True
-        index = self._index if self._roots else PictureIndex(partial(self._beside, path))
+        index = self._index if self._tree.roots else PictureIndex(partial(self._beside, path))
         is_empty = True
         for table, column_map in sheets:
             for item in read_sheet(table, column_map, index, str(path)):
@@ -176,12 +135,7 @@ class _Import:
 
     def _beside(self, sheet: Path) -> list[Folder]:
         """With no folder given, a sheet's pictures can only be in its own."""
-        return [self._folder(sheet.parent)]
-
-
-def _is_inside(link: Path, folders: Sequence[Path]) -> bool:
-    target = Path(os.path.realpath(link))
-    return any(target.is_relative_to(folder.resolve()) for folder in folders)
+        return [self._tree.folder(sheet.parent)]
 
 
 def _is_side_file(folder: Folder, name: str) -> bool:

@@ -115,5 +115,5 @@ def suffix(name: str) -> str:
 
 def record_stem(name: str) -> str | None:
     """The name of a JSON file without its suffixes, or None for any other file."""
-    suffix = _RECORD_SUFFIX.search(name)
-    return name[: suffix.start()] if suffix else None
+    ending = _RECORD_SUFFIX.search(name)
+    return name[: ending.start()] if ending else None

@@ -1,7 +1,7 @@
 """The pictures of a sheet's row, and the saved post that they belong to."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 
 from physalia_etl.post import PictureRef, Post
 from physalia_etl.sources.column_map import MappedRow
@@ -9,6 +9,8 @@ from physalia_etl.sources.fields import MAX_LINK_CHARS, MAX_PICTURES
 from physalia_etl.sources.instaloader_folder import DEFAULT_STEM
 from physalia_etl.sources.picture_index import Found, PictureIndex, split_names
 from physalia_etl.tabular.cells import Cell, CellError, parse_text
+
+_STEM_FORMAT = "%Y-%m-%d_%H-%M-%S_UTC"
 
 
 @dataclass(slots=True)
@@ -31,6 +33,14 @@ class RowPictures:
         ]
         start = max((file.position + 1 for file in files), default=0)
         return (*files, *(PictureRef(at, url=link) for at, link in enumerate(self.links, start)))
+
+    def saved_at(self) -> datetime | None:
+        """The posting time in the name that Instaloader gave the first picture."""
+        stem = DEFAULT_STEM.search(self.found[0].name) if self.found else None
+        try:
+            return datetime.strptime(stem[0], _STEM_FORMAT).replace(tzinfo=UTC) if stem else None
+        except ValueError:
+            return None
 
     def saved_post(self) -> Post | None:
         """The post whose JSON lies beside the first picture. Raises RecordError."""
@@ -55,7 +65,7 @@ def row_pictures(row: MappedRow, index: PictureIndex) -> RowPictures:
 
 def pictures_by_time(moment: datetime, index: PictureIndex) -> RowPictures:
     """Instaloader names a post's files by its time, which a row may give in place of names."""
-    return RowPictures(found=index.find_post(f"{moment:%Y-%m-%d_%H-%M-%S}_UTC"))
+    return RowPictures(found=index.find_post(moment.strftime(_STEM_FORMAT)))
 
 
 def _add(cell: Cell, pictures: RowPictures, index: PictureIndex) -> None:

@@ -10,8 +10,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from physalia_etl.evidence import Answer, Geotag, Question
 from physalia_etl.post import Content, Post, Unreadable
 from physalia_etl.sources.column_map import ColumnMap, Field, MappedRow, bind, unread_columns
-from physalia_etl.sources.fields import MAX_CAPTION_CHARS, RecordError, caption_of, geotag
-from physalia_etl.sources.inaturalist_records import MAX_ACCURACY_M, physalia_name, read_observation
+from physalia_etl.sources.fields import RecordError, caption_of, geotag
+from physalia_etl.sources.inaturalist_records import physalia_name
 from physalia_etl.sources.instagram_records import (
     ADVERTISEMENT,
     PRIVATE,
@@ -22,6 +22,11 @@ from physalia_etl.sources.instaloader_folder import DEFAULT_STEM
 from physalia_etl.sources.personal import without_handles
 from physalia_etl.sources.picture_index import PictureIndex, bare_name
 from physalia_etl.sources.sheet_labels import country_name, join_names, label_answers, place_answer
+from physalia_etl.sources.sheet_observations import (
+    parse_metres,
+    parse_observation_id,
+    row_observation,
+)
 from physalia_etl.sources.sheet_pictures import RowPictures, pictures_by_time, row_pictures
 from physalia_etl.tabular import cells
 from physalia_etl.tabular.cells import Cell, CellError, parse_text
@@ -31,7 +36,6 @@ from physalia_etl.tabular.table import Row, Table
 DAY_START = time(3, tzinfo=UTC)
 FIRST_POSTING_YEAR = 2000
 
-_OBSERVATION_LINK = re.compile(r"/observations/([0-9]{1,18})\b")
 _LINK = re.compile("url|link", re.IGNORECASE)
 _TOTALS = frozenset({"total", "totals", "totais", "total geral", "grand total", "soma"})
 _AUTHOR_FIELDS: Sequence[Field] = ("author_id", "author_handle", "author_name")
@@ -97,9 +101,9 @@ class _RowReader:
         content = self._content(row)
         pictures = row_pictures(row, self._index)
         code = row.first("shortcode", lambda column: _shortcode(source, column))
-        number = row.read("inaturalist_id", _parse_observation_id)
+        number = row.read("inaturalist_id", parse_observation_id)
         answers = self._answers(row, content)
-        observation = _observation(row, number, content, pictures) if number else None
+        observation = row_observation(row, number, content, pictures) if number else None
         if row.read("is_private", cells.parse_flag):
             raise RecordError(PRIVATE)
         if row.faults:
@@ -135,9 +139,8 @@ class _RowReader:
         # Without its file the row may be a post that is already known, so it must stay undated.
         if not (post.source_id or pictures.found) and any(map(DEFAULT_STEM.search, pictures.names)):
             content = replace(content, posted_at=None)
-        stamp = DEFAULT_STEM.search(pictures.found[0].name) if pictures.found else None
-        if stamp and content.posted_at is None:
-            content = replace(content, posted_at=_stamp_time(stamp[0]))
+        if content.posted_at is None:
+            content = replace(content, posted_at=pictures.saved_at())
         if not post.source_id:
             post = replace(post, source="sheet", source_id=_identity(post.content, pictures))
         return replace(post, content=content, pictures=pictures.refs())
@@ -201,13 +204,6 @@ def _filled(original: Content, copy: Content) -> Content:
     )
 
 
-def _stamp_time(stamp: str) -> datetime | None:
-    try:
-        return datetime.strptime(stamp[:19], "%Y-%m-%d_%H-%M-%S").replace(tzinfo=UTC)
-    except ValueError:
-        return None
-
-
 def _identity(content: Content, pictures: RowPictures) -> str:
     """Name a row by what neither a new label nor another way of saving the table changes."""
     facts = [cells.fold(content.caption or "")]
@@ -238,44 +234,13 @@ def _geotag(row: MappedRow) -> Geotag | None:
         lat, lon = row.read("point", cells.parse_point) or (None, None)
     country = country_name(row.text("location_country"))
     name = join_names(*map(row.text, _PLACE_FIELDS), country)
-    return geotag(name, lat, lon, _exact_id(row, "location_id"), row.read("accuracy_m", _metres))
-
-
-def _observation(row: MappedRow, number: str, content: Content, pictures: RowPictures) -> Post:
-    """Put an export's row into the API's shape, so that one set of rules reads both."""
-    tag = content.geotag or Geotag()
-    record: dict[str, object] = {
-        "id": number,
-        "created_at": content.posted_at and content.posted_at.isoformat(),
-        "updated_at": content.revised_at and content.revised_at.isoformat(),
-        "observed_on": content.observed_on and content.observed_on.isoformat(),
-        "description": content.caption,
-        "user": {
-            "id": content.author_id,
-            "login": content.author_handle,
-            "name": row.text("author_name"),
-        },
-        "geojson": {"coordinates": [tag.lon, tag.lat]},
-        "place_guess": tag.name,
-        "positional_accuracy": tag.accuracy_m,
-        "public_positional_accuracy": row.read("public_accuracy_m", _metres),
-        "obscured": row.read("is_obscured", cells.parse_flag)
-        or row.read("geoprivacy", lambda cell: parse_text(cell).lower() != "open" or None),
-        "quality_grade": (row.text("quality_grade") or "").lower(),
-        "captive": row.read("is_captive", cells.parse_flag),
-        "license_code": content.licence,
-        "photos": [{"url": link} for link in pictures.links],
-    }
-    if row.has("scientific_name"):
-        record["taxon"] = {"name": content.scientific_name}
-    post = read_observation(record)
-    return replace(post, pictures=pictures.refs()) if pictures.found else post
+    return geotag(
+        name, lat, lon, _exact_id(row, "location_id"), row.read("accuracy_m", parse_metres)
+    )
 
 
 def _parse_caption(cell: Cell) -> str | None:
-    if len(text := parse_text(cell)) > MAX_CAPTION_CHARS:
-        raise CellError(f"over {MAX_CAPTION_CHARS:,} characters; shorten it")
-    return caption_of({"caption": text}, "caption")
+    return caption_of({"caption": parse_text(cell)}, "caption")
 
 
 def _shortcode(row: Row, column: str) -> str | None:
@@ -290,11 +255,6 @@ def _shortcode(row: Row, column: str) -> str | None:
     return row.read(column, parse)
 
 
-def _parse_observation_id(cell: Cell) -> str:
-    link = _OBSERVATION_LINK.search(parse_text(cell))
-    return link[1] if link else str(cells.parse_whole(cell))
-
-
 def _exact_id(row: MappedRow, field: Field) -> str | None:
     """An id that a spreadsheet has rounded would join strangers, so it is left out."""
     if not row.has(field):
@@ -303,12 +263,3 @@ def _exact_id(row: MappedRow, field: Field) -> str | None:
         return str(cells.parse_whole(row.text(field)))
     except CellError:
         return None
-
-
-def _metres(cell: Cell) -> int | None:
-    cell = cell.strip().removesuffix("m") if isinstance(cell, str) else cell
-    try:
-        metres = cells.parse_whole(cell)
-    except CellError:
-        metres = round(cells.parse_number(cell))
-    return min(metres, MAX_ACCURACY_M) if metres > 0 else None
