@@ -17,6 +17,7 @@ from physalia_etl.sources.instagram_records import (
     PRIVATE,
     known_author,
     parse_shortcode,
+    shortcode_in_link,
 )
 from physalia_etl.sources.instaloader_folder import DEFAULT_STEM
 from physalia_etl.sources.personal import without_handles
@@ -100,8 +101,7 @@ class _RowReader:
             )
         content = self._content(row)
         pictures = row_pictures(row, self._index)
-        code = row.first("shortcode", lambda column: _shortcode(source, column))
-        number = row.read("inaturalist_id", parse_observation_id)
+        code, number = _ids(row)
         answers = self._answers(row, content)
         observation = row_observation(row, number, content, pictures) if number else None
         if row.read("is_private", cells.parse_flag):
@@ -241,6 +241,15 @@ def _geotag(row: MappedRow) -> Geotag | None:
 
 def _parse_caption(cell: Cell) -> str | None:
     return caption_of({"caption": parse_text(cell)}, "caption")
+
+
+def _ids(row: MappedRow) -> tuple[str | None, str | None]:
+    """The row's shortcode and its observation's number."""
+    # A sheet headed id, url and observed_on passes for iNaturalist's, whatever it links to.
+    if code := row.read("inaturalist_id", lambda cell: shortcode_in_link(parse_text(cell))):
+        return code, None
+    code = row.first("shortcode", lambda column: _shortcode(row.row, column))
+    return code, row.read("inaturalist_id", parse_observation_id)
 
 
 def _shortcode(row: Row, column: str) -> str | None:

@@ -370,3 +370,8 @@ def test_a_remark_in_place_of_a_link_is_no_shortcode(sheet):
 def test_a_table_with_no_link_caption_or_picture_holds_no_posts(sheet):
     _, (refusal,) = read(sheet({"nome": "Félix", "município": "Ubatuba", "lat": "-23,39"}))
     assert "no known format" in refusal
+
+
+def test_a_row_number_beside_an_instagram_link_is_no_observation(sheet):
+    post = read_one(sheet({"id": 1, "url": POST_LINK, "observed_on": "2024-01-05", "text": "Vi"}))
+    assert (post.source, post.source_id, post.content.caption) == ("instagram", "Caravela001", "Vi")
