@@ -5,6 +5,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
@@ -172,6 +173,10 @@ def _read_config(file: Path) -> dict[str, object]:
         raise UserError(f"{file} is not TOML in UTF-8: {error}. Correct it and retry.") from None
     if "home" in written:
         raise UserError(f"{file} cannot move its own folder. Remove `home`, and set PHYSALIA_HOME.")
+    if written.keys() & {"database_url", "alert_url"} and file.stat().st_mode & 0o077:
+        # A container may mount it read-only.
+        with suppress(OSError):
+            file.chmod(0o600)
     return written
 
 
@@ -238,7 +243,7 @@ def load_settings() -> Settings:
     file = home / "config.toml"
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (home / "inbox").mkdir(exist_ok=True)
+        (home / "inbox").mkdir(mode=0o700, exist_ok=True)
         return Settings(home=home)
     except OSError as error:
         raise UserError(

@@ -92,3 +92,14 @@ def test_a_like_name_beside_the_right_one_is_left_alone(monkeypatch):
     monkeypatch.setenv("PHYSALIA_DB_URL", "postgresql://db/x")
     monkeypatch.setenv("physalia_database_url", os.environ["PHYSALIA_DB_URL"])
     assert load_settings().database_url.get_secret_value() == "postgresql://db/x"
+
+
+def test_secrets_are_private_in_a_home_that_is_not(home):
+    home.chmod(0o755)
+    (home / "config.toml").write_text('database_url = "postgresql://me:secret@db/x"')
+    (home / "config.toml").chmod(0o644)
+    load_settings()
+    assert {file.name: file.stat().st_mode & 0o077 for file in home.iterdir()} == {
+        "config.toml": 0,
+        "inbox": 0,
+    }
