@@ -30,16 +30,20 @@ def claim(
 ) -> list[int]:
     """Lock a batch of posts that no earlier stage is waiting for and no other worker holds.
 
-    Posts asked for by id do not wait for a score: a person's answer takes effect at once.
+    Posts asked for by id do not wait for a score: a person's answer takes effect at once. Nor does
+    `filter` wait for a listed post's details, which can take days: its cover may be an original.
     """
     query = """
         SELECT post_id FROM work
         WHERE stage = :stage AND NOT is_set_aside AND (:is_any OR post_id = ANY(:only))
-            AND NOT EXISTS (
+            AND (NOT EXISTS (
                 SELECT FROM work AS earlier
                 WHERE earlier.post_id = work.post_id AND earlier.stage < work.stage
                     AND NOT earlier.is_set_aside AND (:is_any OR stage <> 'score')
-                OFFSET 0)
+                OFFSET 0
+            ) OR :stage = 'filter' AND EXISTS (
+                SELECT FROM work AS listed
+                WHERE listed.post_id = work.post_id AND listed.stage = 'collect' OFFSET 0))
         ORDER BY post_id LIMIT :limit FOR UPDATE SKIP LOCKED"""
     values = {
         "stage": stage.value,

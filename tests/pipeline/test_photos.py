@@ -2,13 +2,15 @@
 
 import os
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from physalia_etl.pipeline.collect import import_paths
+from physalia_etl.pipeline.collect import import_paths, save_posts
 from physalia_etl.pipeline.fetch import Fetched, fetch_pictures
 from physalia_etl.pipeline.maintenance import prune
+from physalia_etl.sources.files import read_paths
 from physalia_etl.store import decoding
 from scripts.sample import CASCAIS, UBATUBA, draw_picture, write_post
 from tests.driving import command, rows, snapshot
@@ -64,6 +66,15 @@ def test_an_original_whose_photo_is_lost_at_once_still_marks_its_repost(store, t
         "Copy": "duplicate repost",
         "Original": "rejected foreign",
     }
+
+
+def test_an_original_that_waits_for_its_details_already_marks_its_repost(store, tmp_path):
+    write_post(tmp_path / "a", "Copy", None, "2024-02-01", UBATUBA, [draw_picture(1, 500)])
+    write_post(tmp_path / "b", "Listed", None, "2024-01-01", None, [draw_picture(1)])
+    assert judge(store, tmp_path / "a") == {"Copy": "accepted criteria_met"}
+    (listed,) = read_paths([tmp_path / "b"])
+    save_posts(store, [replace(listed, lacks_details=True)], keep_links=False)
+    assert decide_all(store) == {"Copy": "duplicate repost", "Listed": "pending collect"}
 
 
 def test_importing_again_mends_a_damaged_photo_and_decodes_nothing(store, tmp_path, monkeypatch):
