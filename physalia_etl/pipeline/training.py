@@ -15,8 +15,10 @@ from physalia_etl.classify.manifest import TrainingData
 from physalia_etl.classify.scorer import Scorer
 from physalia_etl.errors import OutageError, UserError
 from physalia_etl.pipeline.labels import labelled_posts
+from physalia_etl.publish.drafts import drafting
 from physalia_etl.store import bundles
 from physalia_etl.store.database import Store
+from physalia_etl.store.disk import sync
 from physalia_etl.store.features import StoredFeatures
 from physalia_etl.training.evaluation import Evaluation
 from physalia_etl.training.metrics import Counts
@@ -67,10 +69,10 @@ def write_page(store: Store, evaluation: Evaluation, file: Path | None = None) -
             "Otherwise answer more posts with `physalia-etl serve`."
         )
     file = file or store.settings.evaluation_page
-    try:
-        file.write_text(render(evaluation), "utf-8", errors="replace")
-    except OSError as error:
-        raise UserError(f"Cannot write {file}: {error.strerror}. Choose another path.") from None
+    with drafting(file) as draft:
+        # It shows people's captions and pictures.
+        draft.touch(mode=0o600)
+        draft.write_text(render(evaluation), "utf-8", errors="replace")
     return file
 
 
@@ -101,7 +103,7 @@ def _workplace(store: Store, recipe: Recipe) -> Iterator[Path]:
     """The recipe's folder, whose checkpoints stay until a run ends well. One run at a time."""
     folder = store.settings.home / "training" / recipe.name
     try:
-        folder.parent.mkdir(exist_ok=True)
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
         with (folder.parent / ".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             shutil.rmtree(folder / "draft", ignore_errors=True)
@@ -139,10 +141,12 @@ def _keep(store: Store, draft: Bundle, recipe: Recipe, sides: Split, tested: Eva
     for name, marks in lists.items():
         (bundle.folder / name).write_text("".join(f"{mark}\n" for mark in sorted(marks)))
     target = store.settings.bundles / bundle.id
-    target.parent.mkdir(exist_ok=True)
+    target.parent.mkdir(mode=0o700, exist_ok=True)
     # The same labels and recipe give the same bundle, which then only becomes the latest.
     if target.exists():
         (target / MANIFEST_FILE).touch()
     else:
+        sync(*bundle.folder.rglob("*"), bundle.folder)
         bundle.folder.rename(target)
+        sync(*target.parents[:2])
     return Bundle.open(target)

@@ -33,8 +33,9 @@ MIN_FREE_BYTES = 64_000_000
 _SERVER_NAMES = ("postgres", "postmaster")
 SERVER_OPTIONS = (
     "-c listen_addresses=127.0.0.1 -c unix_socket_directories= "
-    # The log must not keep the captions that a failed statement held.
-    "-c log_min_error_statement=panic -c log_error_verbosity=terse -c log_checkpoints=off"
+    # A failed statement and its error can quote a caption, which the log would keep for good.
+    "-c log_min_messages=log -c log_min_error_statement=panic -c log_error_verbosity=terse "
+    "-c log_checkpoints=off"
 )
 
 

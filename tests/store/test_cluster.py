@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import psycopg2
 import pytest
 from sqlalchemy import text
+from sqlalchemy.exc import DataError
 
 from physalia_etl.errors import OutageError
 from physalia_etl.store.cluster import Cluster
@@ -39,6 +40,12 @@ def test_nobody_logs_in_without_the_password(cluster):
     assert ask(cluster, "SHOW listen_addresses") == "127.0.0.1"
     assert not list(cluster.folder.rglob(".s.PGSQL*"))
     assert cluster.folder.stat().st_mode & 0o077 == 0
+
+
+def test_the_log_keeps_nothing_that_a_failed_statement_quotes(cluster):
+    with pytest.raises(DataError, match="Olha ela"):
+        ask(cluster, "SELECT CAST('Olha ela' AS integer)")
+    assert "Olha ela" not in cluster.log.read_text()
 
 
 def test_a_long_odd_private_path_and_a_half_made_cluster_do_no_harm(tmp_path):
