@@ -23,6 +23,20 @@ class UnreadablePictureError(UserError):
     """The bytes are not a whole picture, or the picture is past the limits."""
 
 
+def read_picture(file: Path) -> bytes:
+    """The bytes of a user's file, unless there are too many."""
+    try:
+        if file.stat().st_size <= MAX_PICTURE_BYTES:
+            return file.read_bytes()
+    except OSError as error:
+        raise UnreadablePictureError(
+            f"the picture cannot be opened ({error.strerror}); mend that and import it again"
+        ) from error
+    raise UnreadablePictureError(
+        f"the picture is over {MAX_PICTURE_BYTES:,} bytes; save a smaller copy"
+    )
+
+
 def open_picture(file: Path | BinaryIO, min_side: int) -> Image.Image:
     """Decode a picture upright and in RGB, no larger than it must be to keep `min_side` pixels."""
     try:

@@ -14,13 +14,13 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from physalia_etl.evidence import Answer
-from physalia_etl.pictures import MAX_PICTURE_BYTES, UnreadablePictureError
+from physalia_etl.pictures import UnreadablePictureError, read_picture
 from physalia_etl.pipeline.worker import Progress, no_progress, past_deadlocks
 from physalia_etl.post import Post, Unreadable
 from physalia_etl.settings import Settings
 from physalia_etl.sources.changes import affected_files
 from physalia_etl.sources.files import read_paths
-from physalia_etl.store import albums, answers, erasure, posts, relations, state, unreadable
+from physalia_etl.store import albums, answers, erasure, new_fingerprints, posts, state, unreadable
 from physalia_etl.store.database import Store, has_database, open_store
 from physalia_etl.store.photos import Photo
 from physalia_etl.store.statements import lock
@@ -159,7 +159,7 @@ def _save(store: Store, connection: Connection, batch: Sequence[Post], keep_link
     kept = posts.without_erased(connection, batch)
     saved = posts.save(connection, kept)
     refs = [(saved.ids[post.source, post.source_id], ref) for post in kept for ref in post.pictures]
-    known = relations.fingerprinted_pictures_of(connection, saved.ids.values())
+    known = new_fingerprints.not_needed(connection, saved.ids.values())
     photos = _save_photos(store, sorted({ref.path for _, ref in refs if ref.path}), known)
     good = {path: photo for path, photo in photos.items() if isinstance(photo, Photo)}
     held = [(post_id, ref, good[ref.path]) for post_id, ref in refs if ref.path in good]
@@ -187,11 +187,8 @@ def _save_photos(
 ) -> dict[Path, Photo | Unreadable]:
     def save_file(path: Path) -> Photo | Unreadable:
         try:
-            if path.stat().st_size > MAX_PICTURE_BYTES:
-                cause = f"the picture is over {MAX_PICTURE_BYTES:,} bytes; save a smaller copy"
-                return Unreadable(str(path), "", cause)
-            return save(path.read_bytes())
-        except (UnreadablePictureError, OSError) as error:
+            return save(read_picture(path))
+        except UnreadablePictureError as error:
             return Unreadable(str(path), "", str(error))
 
     if not paths:

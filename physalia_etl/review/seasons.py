@@ -14,7 +14,7 @@ from physalia_etl.review.regions import Region
 from physalia_etl.review.words import Words
 from physalia_etl.store import tallies
 from physalia_etl.store.occurrences import Selection
-from physalia_etl.store.tallies import Effort
+from physalia_etl.store.tallies import MonthEffort
 
 CSV_HEADER = ("month", "region", "records", "posts_collected", "nights_searched")
 
@@ -24,7 +24,7 @@ class Seasons:
     """`efforts` and each row have a value for each month. `spanning` records are in no month."""
 
     months: list[date]
-    efforts: list[Effort]
+    efforts: list[MonthEffort]
     rows: list[tuple[Region, list[int]]]
     spanning: int
 
@@ -71,7 +71,7 @@ def read_seasons(
     months = [date(n // 12, n % 12 + 1, 1) for n in range(min(known), max(known) + 1)]
     return Seasons(
         months,
-        [efforts.get(month, Effort()) for month in months],
+        [efforts.get(month, MonthEffort()) for month in months],
         [
             (part, [sum(counts.get((month, s), 0) for s in part.states) for month in months])
             for part in region.parts

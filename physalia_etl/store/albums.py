@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Row, text
 
 from physalia_etl.outcome import Stage
 from physalia_etl.post import PictureRef
-from physalia_etl.store import queue, relations
+from physalia_etl.store import new_fingerprints, queue, relations
 from physalia_etl.store.photos import Photo, PhotoFolder
 from physalia_etl.store.statements import insert
 
@@ -25,7 +25,7 @@ def attach(
     photos = {photo.sha256: photo for *_, photo in pictures}
     files = [{"sha256": sha256, "size_bytes": photo.size_bytes} for sha256, photo in photos.items()]
     insert(connection, "picture", files)
-    _keep_fingerprints(connection, photos.values())
+    new_fingerprints.keep(connection, photos.values())
     rows = [
         _row(post_id, ref) | {"sha256": photo.sha256, "url": None if ref.path else ref.url}
         for post_id, ref, photo in pictures
@@ -54,19 +54,6 @@ def relink_lost(connection: Connection, folder: PhotoFolder, *, only_queued: boo
         WHERE sha256 = ANY(:lost) AND url IS NOT NULL ON CONFLICT DO NOTHING"""
     if lost := _lost(connection, folder, f"url IS NOT NULL AND {among}"):
         connection.execute(text(statement), {"lost": [row.sha256 for row in lost]})
-
-
-def _keep_fingerprints(connection: Connection, photos: Collection[Photo]) -> None:
-    """With the rows that name the pictures, so that no lost file can hide an original."""
-    statement = """
-        INSERT INTO new_fingerprint
-        SELECT * FROM unnest(:sha256, :keys, :phash, :landmarks, :thumbnail) AS new (sha256)
-        WHERE NOT EXISTS (SELECT FROM picture_fingerprint WHERE sha256 = new.sha256)
-        ON CONFLICT DO NOTHING"""
-    if taken := {photo.sha256: photo.fingerprint for photo in photos if photo.fingerprint}:
-        parts = ("keys", "phash", "landmarks", "thumbnail")
-        values = {part: [getattr(one, part) for one in taken.values()] for part in parts}
-        connection.execute(text(statement), {"sha256": list(taken), **values})
 
 
 def _replace_lost(

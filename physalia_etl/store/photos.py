@@ -8,6 +8,7 @@ import hashlib
 import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 DRAFT_PREFIX = "partial-"
 _MARK_PREFIX = "decoding-"
+# Requests that wait together share one flush of the disk.
+_SYNC_THREADS = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,15 +58,16 @@ class PhotoFolder:
 
         The caller holds the `collect` lock, so any mark that is there now is a dead run's.
         """
-        folders = {self.root, self.root.parent}
+        folders: set[Path] = set()
 
         def save(content: bytes) -> Photo:
             path = self.path(hashlib.sha256(content).hexdigest())
             with self._naming_faults():
                 fingerprint = None if path.name in known else self._decode(content, path, is_wary)
-                if not (path.exists() and path.read_bytes() == content):
+                if not (is_there := path.exists() and path.read_bytes() == content):
                     _write(content, Path(drafts, str(threading.get_ident())), path)
-            folders.add(path.parent)
+            if fingerprint or not is_there:
+                folders.update(path.parents[:3])
             return Photo(path.name, len(content), fingerprint)
 
         with self._naming_faults():
@@ -71,7 +75,8 @@ class PhotoFolder:
             is_wary = any(self.root.glob(f"{_MARK_PREFIX}*"))
             with tempfile.TemporaryDirectory(dir=self.root, prefix=DRAFT_PREFIX) as drafts:
                 yield save
-            sync(*folders)
+            with ThreadPoolExecutor(_SYNC_THREADS) as pool:
+                list(pool.map(sync, folders))
 
     def _decode(self, content: bytes, path: Path, is_wary: bool) -> "Fingerprint":
         # Commands that only query should not wait for the image libraries.

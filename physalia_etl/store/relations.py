@@ -21,14 +21,6 @@ def pictures_of(connection: Connection, post_ids: Collection[int]) -> Sequence[s
     return connection.scalars(text(query), {"ids": list(post_ids)}).all()
 
 
-def fingerprinted_pictures_of(connection: Connection, post_ids: Collection[int]) -> set[str]:
-    query = """
-        SELECT sha256 FROM post_picture AS held WHERE post_id = ANY(:ids) AND (
-            EXISTS (SELECT FROM picture_fingerprint WHERE sha256 = held.sha256 OFFSET 0)
-            OR EXISTS (SELECT FROM new_fingerprint WHERE sha256 = held.sha256 OFFSET 0))"""
-    return set(connection.scalars(text(query), {"ids": list(post_ids)}))
-
-
 def neighbours(connection: Connection, post_ids: Collection[int]) -> set[int]:
     """The other posts whose outcome can depend on these."""
     query = """

@@ -28,7 +28,7 @@ class Spot(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Effort:
+class MonthEffort:
     """`posts` counts every stored post, by its day of posting. `nights` had a complete pass.
 
     `weeks` says how many of the month's four had either. The last runs to the month's end.
@@ -77,7 +77,7 @@ def by_month(connection: Connection, selection: Selection) -> dict[tuple[date, s
     return {(month, state): count for month, state, count in rows}
 
 
-def effort_by_month(connection: Connection, selection: Selection) -> dict[date, Effort]:
+def effort_by_month(connection: Connection, selection: Selection) -> dict[date, MonthEffort]:
     """Effort in the selected days and sources. Hashtags are searched for the whole country."""
     query = f"""
         SELECT date_trunc('month', day::timestamp)::date, sum(posts)::int,
@@ -91,7 +91,7 @@ def effort_by_month(connection: Connection, selection: Selection) -> dict[date, 
             AND (cardinality(CAST(:sources AS text[])) = 0 OR source = ANY(:sources))
         GROUP BY 1"""
     rows = connection.execute(text(query), selection.values)
-    return {month: Effort(*counts) for month, *counts in rows}
+    return {month: MonthEffort(*counts) for month, *counts in rows}
 
 
 def outcomes(connection: Connection, selection: Selection) -> dict[tuple[str, str], int]:
