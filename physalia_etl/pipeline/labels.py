@@ -13,7 +13,7 @@ from physalia_etl.enrich.fingerprints import Fingerprint, take_fingerprint
 from physalia_etl.enrich.repost_index import KeyIndex
 from physalia_etl.enrich.reposts import is_repost
 from physalia_etl.evidence import Answer, PlaceKind, Question
-from physalia_etl.pictures import MAX_PICTURE_BYTES, UnreadablePictureError
+from physalia_etl.pictures import UnreadablePictureError, read_picture
 from physalia_etl.pipeline.collect import PHOTO_THREADS
 from physalia_etl.pipeline.enrich import current_locator, enrich, place_of
 from physalia_etl.pipeline.filter import filter_posts
@@ -113,10 +113,8 @@ def _read_pictures(
 
     def read(file: Path) -> tuple[Path, str, Fingerprint] | None:
         try:
-            if file.stat().st_size > MAX_PICTURE_BYTES:
-                raise UnreadablePictureError(f"over {MAX_PICTURE_BYTES:,} bytes")
-            return file, hashlib.sha256(file.read_bytes()).hexdigest(), take_fingerprint(file)
-        except (UnreadablePictureError, OSError) as error:
+            return file, hashlib.sha256(read_picture(file)).hexdigest(), take_fingerprint(file)
+        except UnreadablePictureError as error:
             faults.append(f"{file}: {error}")
             return None
 
