@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -24,6 +25,8 @@ for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
 def main() -> None:
     # Imports and the gazetteer make many lasting objects, which the default would keep sweeping.
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         app(prog_name="physalia-etl")
     except UserError as error:
