@@ -45,7 +45,7 @@ def caption_batches(captions: Sequence[str], folder: Path) -> Iterator[Batch]:
 def picture_batches(files: Sequence[Path]) -> Iterator[Batch]:
     spec = Bundle.starter().manifest.picture.encoder
     for start in range(0, len(files), BATCH):
-        values = [pixel_values(Views(file).whole, spec) for file in files[start : start + BATCH]]
+        values = [pixel_values(Views(file).whole(), spec) for file in files[start : start + BATCH]]
         yield {"pixel_values": torch.from_numpy(np.stack(values))}
 
 

@@ -63,7 +63,7 @@ class PictureEncoder:
         """`exact` features are computed in fp32. Those of a spot are empty if there is none."""
 
         def compute() -> Vector:
-            view = picture.views.spot if of_spot else picture.views.whole
+            view = picture.views.spot() if of_spot else picture.views.whole()
             if view is None:
                 return np.empty(0, np.float32)
             return self.network(pixel_values(view, self.spec), exact)

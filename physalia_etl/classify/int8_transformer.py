@@ -23,7 +23,10 @@ ops = ov.opset13
 def quantise_transformer(model: Any) -> None:
     rounded: dict[str, tuple[Any, Any]] = {}
     for node in model.get_ordered_ops():
-        if _is_linear(node):
+        if node.get_type_name() == "Gelu":
+            # This form is quicker than the one with tanh, and far closer to it than int8 is.
+            node.output(0).replace(ops.gelu(node.input_value(0), "erf").output(0))
+        elif _is_linear(node):
             tokens, weights = node.input_value(0), node.input_value(1).get_node().get_data()
             # Queries, keys and values read the same tokens.
             if (name := f"{tokens.get_node().get_name()}:{tokens.get_index()}") not in rounded:

@@ -21,7 +21,7 @@ from physalia_etl.settings import ModelSettings
 log = logging.getLogger(__name__)
 
 # Raise this whenever torch_networks.py, conversion.py or an int8 module would give another graph.
-GRAPH_VERSION = 3
+GRAPH_VERSION = 4
 NETWORK_FILE = "network.xml"
 INT8_FILE = "int8.xml"
 SUFFIX = ".openvino"

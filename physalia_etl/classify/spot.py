@@ -18,6 +18,7 @@ MIN_CROP = 0.14
 CROP_TO_SPOT = 2.0
 # How far nine tenths of a crop's edge may be from the edge's own colour, in chroma levels.
 MAX_EDGE_SPREAD = 22
+EDGE_SIDE = 32
 
 Box = tuple[float, float, float, float]
 
@@ -49,13 +50,13 @@ def find_spot(square: Image.Image, aspect: float) -> Box | None:
     return x0, y0, x1, y1
 
 
-def stands_alone(crop: Image.Image) -> bool:
+def stands_alone(crop: Image.Image, slack: float = 0) -> bool:
     """Whether there is ground all round. A piece of a large jellyfish can pass for the animal."""
-    small = crop.resize((32, 32), Image.Resampling.BOX).convert("YCbCr")
+    small = crop.resize((EDGE_SIDE, EDGE_SIDE), Image.Resampling.BOX).convert("YCbCr")
     chroma = np.asarray(small, np.float32)[..., 1:]
     edge = np.concatenate([chroma[0], chroma[-1], chroma[:, 0], chroma[:, -1]])
     distances = np.linalg.norm(edge - np.median(edge, 0), axis=1)
-    return bool(np.quantile(distances, 0.9) <= MAX_EDGE_SPREAD)
+    return bool(np.quantile(distances, 0.9) <= MAX_EDGE_SPREAD + slack)
 
 
 def _contrast(square: Image.Image) -> NDArray[np.float32]:

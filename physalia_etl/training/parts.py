@@ -69,7 +69,7 @@ class PictureFeatures:
         return PictureEncoder(self.spec, self.shop.settings)
 
     def pixels(self, row: Row, copy: int) -> Vector:
-        view = Views(files_of([row])[row.picture]).whole
+        view = Views(files_of([row])[row.picture]).whole()
         if copy:
             view = augmented(view, self.shop.recipe.picture.augment, f"{row.picture} {copy}")
         return pixel_values(view, self.spec)

@@ -225,7 +225,10 @@ def test_other_weights_under_the_same_name_are_converted_anew(settings, tmp_path
 @pytest.mark.parametrize("spec", [RESNET, SIGLIP], ids=lambda spec: spec.kind)
 def test_the_real_picture_networks_agree_with_torch(spec, tmp_path):
     draw_picture(1).save(tmp_path / "drawing.jpg")
-    inputs, settings = [pixel_values(Views(tmp_path / "drawing.jpg").whole, spec)], ModelSettings()
+    inputs, settings = (
+        [pixel_values(Views(tmp_path / "drawing.jpg").whole(), spec)],
+        ModelSettings(),
+    )
     (features,) = run(spec, settings, inputs)
     limit = 2 * agreement.MAX_DIFFERENCE[spec.kind, "int8"]
     assert difference(features, *in_torch(spec, settings, inputs)) < limit

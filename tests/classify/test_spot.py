@@ -39,8 +39,8 @@ def test_a_spot_is_cut_from_the_full_picture_unless_too_few_pixels_show_it(tmp_p
     large = beach((1600, 1200), (900, 700, 990, 760))
     large.save(tmp_path / "large.jpg")
     large.reduce(5).save(tmp_path / "small.jpg")
-    assert Views(tmp_path / "large.jpg").spot.getpixel((112, 112)) == pytest.approx(VIOLET, abs=6)
-    assert Views(tmp_path / "small.jpg").spot is None
+    assert Views(tmp_path / "large.jpg").spot().getpixel((112, 112)) == pytest.approx(VIOLET, abs=6)
+    assert Views(tmp_path / "small.jpg").spot() is None
 
 
 def test_a_piece_of_something_larger_is_no_spot(tmp_path):
@@ -50,11 +50,11 @@ def test_a_piece_of_something_larger_is_no_spot(tmp_path):
     pen.ellipse((550, 650, 650, 750), VIOLET)
     picture.save(tmp_path / "piece.jpg")
     assert find_spot(picture.resize((224, 224)), 1) is not None
-    assert Views(tmp_path / "piece.jpg").spot is None
+    assert Views(tmp_path / "piece.jpg").spot() is None
 
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 3000), (3000, 2)])
 def test_a_sliver_has_a_whole_view_and_no_spot(tmp_path, size):
     beach(size).save(tmp_path / "sliver.png")
     views = Views(tmp_path / "sliver.png")
-    assert (views.whole.size, views.spot) == ((224, 224), None)
+    assert (views.whole().size, views.spot()) == ((224, 224), None)
