@@ -64,6 +64,7 @@ class PhotoFolder:
             path = self.path(hashlib.sha256(content).hexdigest())
             with self._naming_faults():
                 fingerprint = None if path.name in known else self._decode(content, path, is_wary)
+                self._mark(path).unlink(missing_ok=True)
                 if not (is_there := path.exists() and path.read_bytes() == content):
                     _write(content, Path(drafts, str(threading.get_ident())), path)
             if fingerprint or not is_there:
@@ -83,16 +84,16 @@ class PhotoFolder:
         from physalia_etl.pictures import UnreadablePictureError
         from physalia_etl.store.decoding import DecoderCrashError, decode, decode_apart
 
-        mark = self.root / f"{_MARK_PREFIX}{path.name}"
-        mark.touch()
+        self._mark(path).touch()
         try:
-            fingerprint = decode_apart(content) if is_wary else decode(content, kept_as=path)
+            return decode_apart(content) if is_wary else decode(content, kept_as=path)
         except UnreadablePictureError as error:
             if not isinstance(error, DecoderCrashError):
-                mark.unlink(missing_ok=True)
+                self._mark(path).unlink(missing_ok=True)
             raise
-        mark.unlink(missing_ok=True)
-        return fingerprint
+
+    def _mark(self, path: Path) -> Path:
+        return self.root / f"{_MARK_PREFIX}{path.name}"
 
     @contextmanager
     def _naming_faults(self) -> Iterator[None]:

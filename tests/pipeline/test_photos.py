@@ -83,9 +83,11 @@ def test_importing_again_mends_a_damaged_photo_and_decodes_nothing(store, tmp_pa
     (file,) = files(store)
     whole, before = file.read_bytes(), snapshot(store)
     file.write_bytes(bytes(len(whole)))
-    monkeypatch.delattr(decoding, "take_fingerprint")
+    (store.photos.root / f"decoding-{file.name}").touch()
+    monkeypatch.setattr(decoding, "decode_apart", None)
     assert import_paths(store, [tmp_path]).bad_pictures == []
     assert (file.read_bytes(), snapshot(store)) == (whole, before)
+    assert list(store.photos.root.iterdir()) == [file.parent]
 
 
 @pytest.mark.parametrize("copy", ["JPEG", "WEBP"])
