@@ -8,8 +8,9 @@ import pytest
 from physalia_etl.errors import UserError
 from physalia_etl.evidence import Answer, Question
 from physalia_etl.pipeline import training
-from physalia_etl.pipeline.collect import import_paths
+from physalia_etl.pipeline.collect import import_paths, save_posts
 from physalia_etl.pipeline.labels import labelled_posts
+from physalia_etl.post import Content, Post
 from physalia_etl.store import bundles
 from physalia_etl.training import estimators, recipe
 from physalia_etl.training.splits import grouped
@@ -268,6 +269,15 @@ def test_a_rejection_that_is_disputed_or_due_to_the_place_is_no_label(tiny_store
     import_paths(tiny_store, [tmp_path])
     for paths in ([tmp_path], []):
         assert [e.source_id for e in labelled_posts(tiny_store, paths)] == ["Coast"]
+
+
+def test_a_post_that_turned_private_is_no_label(tiny_store, tmp_path):
+    write_post(tmp_path, "Private", "caravela", tag=UBATUBA)
+    import_paths(tiny_store, [tmp_path])
+    rejection = (Answer(Question.REJECT, is_yes=True),)
+    withdrawn = Post("instagram", "Private", Content(), "not_public", answers=rejection)
+    assert save_posts(tiny_store, [withdrawn], keep_links=False).known == 1
+    assert labelled_posts(tiny_store) == []
 
 
 def test_the_page_stands_alone_and_keeps_captions_as_text(cli, tmp_path):
