@@ -18,6 +18,7 @@ from physalia_etl.sources.fields import (
     text_of,
     time_of,
 )
+from physalia_etl.tabular.cells import CellError, parse_number
 
 GENUS = "Physalia"
 # The diagonal of the 0.2° cell within which an obscured point is drawn at random.
@@ -64,10 +65,11 @@ def read_observation(record: Record) -> Post:
     # An export may leave the taxon's column out; the API's null means "not identified".
     if ("taxon" in record and not name) or record.get("captive") or record.get("spam"):
         return replace(post, pictures=(), answers=(Answer(Question.REJECT, is_yes=True),))
-    if name and record.get("quality_grade") == "research":
+    grade = (text_of(record, "quality_grade") or "").lower()
+    if name and grade == "research":
         return replace(post, answers=(Answer(Question.ANIMAL, is_yes=True),))
     has_point = content.geotag is not None and content.geotag.lat is not None
-    if record.get("quality_grade") == "casual" and day and has_point and post.pictures:
+    if grade == "casual" and day and has_point and post.pictures:
         return replace(post, answers=(Answer(Question.PLACE, place=_DOUBTED),))
     return post
 
@@ -107,15 +109,23 @@ def _place(record: Record) -> Geotag | None:
 def _accuracy(record: Record) -> int:
     privacy = (record.get("geoprivacy"), record.get("taxon_geoprivacy"))
     is_obscured = record.get("obscured") or "obscured" in privacy
-    public, own = (
-        max(1, round(min(value, MAX_ACCURACY_M)))
-        if isinstance(value, int | float) and value > 0
-        else 0
-        for value in (record.get("public_positional_accuracy"), record.get("positional_accuracy"))
-    )
+    public, own = (_metres(record, f"{whose}positional_accuracy") for whose in ("public_", ""))
     if is_obscured:
         return public if public > own else max(own, OBSCURED_ACCURACY_M)
     return public or own or UNSTATED_ACCURACY_M
+
+
+def _metres(record: Record, key: str) -> int:
+    """Zero for none. A table that was turned into JSON has its numbers as text."""
+    value = record.get(key)
+    if isinstance(value, str) and value.strip():
+        try:
+            value = parse_number(value)
+        except CellError:
+            raise RecordError(f"{key} is {value!r:.60}, not metres; export it again") from None
+    if isinstance(value, int | float) and value > 0:
+        return max(1, round(min(value, MAX_ACCURACY_M)))
+    return 0
 
 
 def _photos(record: Record) -> tuple[PictureRef, ...]:

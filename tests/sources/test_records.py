@@ -182,6 +182,13 @@ def test_an_observation_that_the_community_doubts_has_only_a_hint_of_a_place():
     assert read_observation(observation(quality_grade="casual", observed_on=None)).answers == ()
 
 
+def test_a_radius_written_as_text_is_read_or_refused():
+    record = observation(positional_accuracy="5000", public_positional_accuracy="")
+    assert read_observation(record).content.geotag.accuracy_m == 5000
+    with pytest.raises(RecordError, match="positional_accuracy is 'wide', not metres"):
+        read_observation(record | {"positional_accuracy": "wide"})
+
+
 def test_a_radius_wider_than_the_earth_is_not_taken_for_none():
     record = observation(positional_accuracy=25e6, public_positional_accuracy=25e6)
     assert read_observation(record).content.geotag.accuracy_m == 20_000_000
