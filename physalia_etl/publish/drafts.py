@@ -1,12 +1,12 @@
 """Writing a file aside and renaming it, so that a failure leaves no half of one."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from physalia_etl.errors import UserError
+from physalia_etl.store.disk import sync
 
 DRAFT_PREFIX = ".physalia-draft-"
 
@@ -22,11 +22,10 @@ def drafting(target: Path) -> Iterator[Path]:
             draft = Path(folder, target.name)
             yield draft
             files = sorted(draft.parent.iterdir(), key=lambda file: file == draft)
-            for file in files:
-                with file.open("rb") as written:
-                    os.fsync(written.fileno())
+            sync(*files)
             for file in files:
                 file.replace(target.with_name(file.name))
+            sync(target.parent)
     except OSError as error:
         raise UserError(
             f"Cannot write {target}: {error.strerror or error}. "

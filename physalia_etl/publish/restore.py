@@ -119,6 +119,8 @@ def _restore(
             if not (photo := PHOTO.fullmatch(name)) or photo["sha256"] in wanted:
                 (home / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(Path(folder, name), home / name)
+    # The files must be on disk before their rows are, and one call is quicker than one a file.
+    os.sync()
     return erased
 
 

@@ -14,6 +14,7 @@ from sqlalchemy import URL
 
 from physalia_etl.review.access import LOOPBACK
 from physalia_etl.settings import Settings
+from physalia_etl.store.disk import sync
 
 AIRFLOW = (sys.executable, "-P", "-m", "airflow")
 DAGS = Path(str(files("physalia_etl.dags")))
@@ -117,6 +118,7 @@ class AirflowHome:
         if not file.exists():
             with tempfile.NamedTemporaryFile("w", dir=self.folder) as draft:
                 print(secret, file=draft, flush=True)
+                sync(Path(draft.name))
                 with suppress(FileExistsError):
                     file.hardlink_to(draft.name)
         return file
