@@ -1,6 +1,8 @@
 """The fast path's verdicts beside PyTorch's in fp32: python -m benchmarks.agreement PHOTOS
 
-Each .jpg under PHOTOS is judged alone, and in a post with one of the held-out captions.
+Each .jpg under PHOTOS is judged alone, and in a post with one of the held-out captions. The
+photos whose SHA-256 begins with an even byte served to tune the rounding; `--held-out` skips them.
+`--bundle FOLDER` takes a trained bundle for the starter.
 """
 
 import hashlib
@@ -18,8 +20,10 @@ from physalia_etl.settings import ModelSettings
 from scripts.starter.captions import written_captions
 
 
-def judge(settings: ModelSettings, files: Sequence[Path]) -> dict[str, list[Verdict]]:
-    scorer = Scorer(Bundle.starter(), settings, MemoryCache())
+def judge(
+    bundle: Bundle, settings: ModelSettings, files: Sequence[Path]
+) -> dict[str, list[Verdict]]:
+    scorer = Scorer(bundle, settings, MemoryCache())
     pictures = [(hashlib.sha256(file.read_bytes()).hexdigest(), file) for file in files]
     captions = [caption.text for caption in written_captions("held_out_captions")]
     posts = [Subject(caption, (picture,)) for picture, caption in zip(pictures, cycle(captions))]
@@ -30,9 +34,12 @@ def judge(settings: ModelSettings, files: Sequence[Path]) -> dict[str, list[Verd
     }
 
 
-def main(photos: Path) -> None:
+def main(photos: Path, held_out: bool = False, bundle: Path | None = None) -> None:
     files = sorted(photos.rglob("*.jpg"))
-    fast, exact = (judge(ModelSettings(runtime=name), files) for name in ("openvino", "torch"))
+    if held_out:
+        files = [file for file in files if hashlib.sha256(file.read_bytes()).digest()[0] % 2]
+    chosen = Bundle.open(bundle) if bundle else Bundle.starter()
+    fast, exact = (judge(chosen, ModelSettings(runtime=r), files) for r in ("openvino", "torch"))
     for name in fast:
         pairs = list(map(set, zip(fast[name], exact[name], strict=True)))
         equal, crossed = sum(len(p) == 1 for p in pairs), pairs.count({Verdict.YES, Verdict.NO})
