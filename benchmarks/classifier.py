@@ -24,7 +24,7 @@ from scripts.fit_starter import FUSION, GATE, THRESHOLDS, Fitter
 from scripts.starter import scenes
 from scripts.starter.captions import Caption, written_captions
 from scripts.starter.measures import measure, measure_photos, scorers
-from scripts.starter.networks import RESNET50, FolderCache
+from scripts.starter.networks import FP32, RESNET50, FolderCache
 from scripts.starter.photos import Photo
 
 Bundles = Mapping[Photo, Bundle]
@@ -50,7 +50,8 @@ def show(name: str, figures: Mapping[str, float]) -> None:
 
 
 def first_scores(bundles: Bundles, cache: FolderCache) -> dict[Photo, float]:
-    encoder = PictureEncoder(RESNET50, ModelSettings())
+    """In fp32, in which the fast path also decides what lies near the gate."""
+    encoder = PictureEncoder(RESNET50, FP32)
     features = look_at({photo.key: photo.file for photo in bundles}, encoder.encode, cache)
     return {
         photo: LinearHead.of(b, "picture", b.manifest.picture.head).read(features[photo.key]).score
