@@ -21,7 +21,7 @@ from physalia_etl.pictures import MAX_PICTURE_BYTES, UnreadablePictureError
 from physalia_etl.settings import ModelSettings
 
 # From here on, another picture of the album could raise the stored scores only a little.
-SURE_PICTURE = 0.99
+SURE_PICTURE = 0.95
 
 
 @dataclass(frozen=True, slots=True)
