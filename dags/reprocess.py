@@ -70,13 +70,13 @@ def select(params: dict[str, Any] | None = None) -> None:
     from physalia_etl.errors import UserError
     from physalia_etl.outcome import Stage
     from physalia_etl.pipeline.reprocess import requeue
-    from physalia_etl.store.selection import Selection
+    from physalia_etl.store.selection import PostSelection
 
     form = params or {}
     if unknown := sorted(form.keys() - FORM.keys()):
         raise UserError(f"The form has no field {', '.join(unknown)}. Use {', '.join(FORM)}.")
     since, until = (form[day] and date.fromisoformat(form[day]) for day in ("since", "until"))
-    wanted = Selection(since, until, form["shortcodes"] or (), form["hashtags"] or ())
+    wanted = PostSelection(since, until, form["shortcodes"] or (), form["hashtags"] or ())
     log.info("Posts to rerun: %d", len(requeue(store(), wanted, Stage(form["stage"]))))
 
 

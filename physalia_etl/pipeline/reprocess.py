@@ -4,12 +4,12 @@ from physalia_etl.errors import UserError
 from physalia_etl.outcome import Stage
 from physalia_etl.store import queue, selection
 from physalia_etl.store.database import Store
-from physalia_etl.store.selection import Selection
+from physalia_etl.store.selection import PostSelection
 
 STAGES = (Stage.ENRICH, Stage.FILTER, Stage.SCORE, Stage.LOAD)
 
 
-def requeue(store: Store, wanted: Selection, first_stage: Stage) -> list[int]:
+def requeue(store: Store, wanted: PostSelection, first_stage: Stage) -> list[int]:
     """Queue the selected posts for this stage and each one after it, and return them."""
     with store.engine.begin() as connection:
         post_ids = selection.find(connection, wanted)

@@ -23,7 +23,7 @@ _IN_RANGE = f"""
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class PostSelection:
     """A post must fit each part that is given, so an empty selection takes every post.
 
     The days, both included, are matched against the posting day and the sighting's days.
@@ -35,7 +35,7 @@ class Selection:
     hashtags: Sequence[str] = ()
 
 
-def find(connection: Connection, selection: Selection) -> list[int]:
+def find(connection: Connection, selection: PostSelection) -> list[int]:
     if selection.since and selection.until and selection.since > selection.until:
         raise UserError(
             f"The first day, {selection.since}, is after the last, {selection.until}. Swap them."

@@ -18,7 +18,7 @@ from physalia_etl.pipeline.filter import filter_posts
 from physalia_etl.pipeline.load import load
 from physalia_etl.pipeline.reprocess import STAGES, requeue
 from physalia_etl.store import answers, invariants, posts
-from physalia_etl.store.selection import Selection
+from physalia_etl.store.selection import PostSelection
 from scripts.sample import ARACAJU, CASCAIS, UBATUBA, draw_picture, write_post
 from tests.driving import answer, outcomes, rows
 from tests.sources.exports import POSTED, captured, item, observation, save_lines
@@ -158,7 +158,7 @@ def test_answers_and_their_effect_survive_any_reruns(store, folder, said, reruns
     before = standing()
     for rerun in reruns:
         if isinstance(rerun, Stage):
-            requeue(store, Selection(), rerun)
+            requeue(store, PostSelection(), rerun)
         elif callable(rerun):
             rerun(store)
         else:

@@ -14,7 +14,7 @@ from physalia_etl.settings import load_settings
 from physalia_etl.store import nights
 from physalia_etl.store.database import open_store
 from physalia_etl.store.nights import Intake, Night, Yield
-from physalia_etl.store.selection import Selection
+from physalia_etl.store.selection import PostSelection
 from tests.driving import answer, rows
 from tests.servers.loopback import log_in
 from tests.service.receiver import alerts  # noqa: F401
@@ -42,7 +42,7 @@ def test_a_broken_invariant_fails_the_check_and_a_rerun_mends_it(store, damage, 
     with pytest.raises(UserError, match=named):
         check_run(store)
 
-    requeue(store, Selection(), Stage.ENRICH)
+    requeue(store, PostSelection(), Stage.ENRICH)
     process(store)
     check_run(store)
 

@@ -10,7 +10,7 @@ from physalia_etl.pipeline.reprocess import requeue
 from physalia_etl.pipeline.score import MAX_SHARES, score, shares
 from physalia_etl.store import selection
 from physalia_etl.store.database import open_store
-from physalia_etl.store.selection import Selection
+from physalia_etl.store.selection import PostSelection
 from tests.driving import command, rows, snapshot
 from tests.service.records import store_records
 
@@ -22,7 +22,7 @@ def selected(store):
 
     def find(**parts):
         with store.engine.connect() as connection:
-            return {shortcodes[key] for key in selection.find(connection, Selection(**parts))}
+            return {shortcodes[key] for key in selection.find(connection, PostSelection(**parts))}
 
     return find
 
@@ -70,9 +70,9 @@ def test_any_text_selects_posts_or_gets_a_message(selected):
 @pytest.mark.parametrize(
     ("wanted", "message"),
     [
-        (Selection(date(2024, 2, 1), date(2024, 1, 1)), "is after the last"),
-        (Selection(shortcodes=["JanOne", "janone"]), "No post has the shortcode 'janone'"),
-        (Selection(hashtags=["praia"]), "No stored post fits"),
+        (PostSelection(date(2024, 2, 1), date(2024, 1, 1)), "is after the last"),
+        (PostSelection(shortcodes=["JanOne", "janone"]), "No post has the shortcode 'janone'"),
+        (PostSelection(hashtags=["praia"]), "No stored post fits"),
     ],
 )
 def test_a_bad_selection_queues_nothing(store, wanted, message):
@@ -84,7 +84,7 @@ def test_a_bad_selection_queues_nothing(store, wanted, message):
 
 def test_the_stages_before_the_first_are_left_out(store):
     store_records(store)
-    requeue(store, Selection(shortcodes=["March"]), Stage.SCORE)
+    requeue(store, PostSelection(shortcodes=["March"]), Stage.SCORE)
     assert rows(store, "SELECT stage::text FROM work ORDER BY work.stage") == [
         ("score",),
         ("load",),
@@ -104,7 +104,7 @@ def test_shares_cover_the_queue_and_each_stops_at_its_limit(store, monkeypatch):
     assert shares(store) == []
     monkeypatch.setenv("PHYSALIA_BATCH_SIZE", "1")
     small = open_store()
-    requeue(small, Selection(), Stage.SCORE)
+    requeue(small, PostSelection(), Stage.SCORE)
     assert [score(small, limit=share) for share in shares(small)] == [2, 2]
 
     many = """

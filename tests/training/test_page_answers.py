@@ -7,7 +7,7 @@ from physalia_etl.outcome import Stage
 from physalia_etl.pipeline.labels import labelled_posts
 from physalia_etl.pipeline.process import finish
 from physalia_etl.pipeline.reprocess import requeue
-from physalia_etl.store.selection import Selection
+from physalia_etl.store.selection import PostSelection
 from tests.driving import outcomes, rows
 from tests.review.reviewing import ACCEPTED, NO, YES, Reviewer
 
@@ -32,7 +32,7 @@ def test_answers_survive_reprocessing_and_a_new_bundle(cli, tiny_store, tables, 
     assert [row[2] for row in answered] == ["media", "criteria_met", "reviewed", "repost"]
     assert answered[1][4:] == ("Aracaju", "ValidatedByHuman", date(2020, 1, 2))
 
-    requeue(tiny_store, Selection(), Stage.ENRICH)
+    requeue(tiny_store, PostSelection(), Stage.ENRICH)
     finish(tiny_store)
     assert rows(tiny_store, ANSWERED) == answered
 

@@ -41,12 +41,14 @@ def reprocess(
     from physalia_etl.pipeline.process import process
     from physalia_etl.pipeline.reprocess import requeue
     from physalia_etl.store.database import open_store
-    from physalia_etl.store.selection import Selection
+    from physalia_etl.store.selection import PostSelection
     from physalia_etl.store.summary import outcome_counts
 
     store = open_store()
     first, last = (moment.date() if moment else None for moment in (since, until))
-    post_ids = requeue(store, Selection(first, last, shortcode or (), hashtag or ()), Stage(stage))
+    post_ids = requeue(
+        store, PostSelection(first, last, shortcode or (), hashtag or ()), Stage(stage)
+    )
     with store.engine.connect() as connection:
         before = outcome_counts(connection, post_ids)
     with progress_bars(store) as progress:
