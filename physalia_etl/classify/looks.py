@@ -12,8 +12,8 @@ from physalia_etl.evidence import MediaClass, Verdict
 from physalia_etl.settings import ModelSettings
 
 # Where rounding could change a verdict, a look is taken again in fp32. For the first look that is
-# within this distance of a gate, in log-odds: three times what int8 does to it.
-NEAR_GATE = 0.55
+# within this distance of a gate, in log-odds. int8 moves it by 0.2 as a rule, but by 0.9 at worst.
+NEAR_GATE = 1.0
 # For the second it is around the starter's `yes`, by twice what int8 does. Following each bundle's
 # own thresholds would make a rescoring run the network again.
 CLOSE_CALL = (0.52, 0.67)
