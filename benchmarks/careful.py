@@ -5,14 +5,13 @@ import torch  # isort: skip
 
 import os
 import queue
-import threading
 from concurrent.futures import Future
 from operator import itemgetter
 
 from torch.nn.utils.rnn import pad_sequence
 
 from benchmarks import stages
-from physalia_etl.classify import base_models, lots, networks
+from physalia_etl.classify import base_models, networks, threads
 from physalia_etl.classify.features import Vector
 from physalia_etl.classify.torch_networks import build_module
 from physalia_etl.settings import ModelSettings
@@ -21,11 +20,9 @@ BATCH = 8
 # So many posts wait at once that batches are full, and of captions of like length.
 WAITING_POSTS = 128
 
-_turn = threading.Lock()
-
 
 class BatchedNetwork:
-    """Whichever caller gets the turn runs everything that waits for this network."""
+    """The main thread runs all that waits, as a plain program would: with one team of threads."""
 
     def __init__(self, spec: networks.NetworkSpec, settings: ModelSettings) -> None:
         module = build_module(spec, base_models.resolve(spec.base, settings))
@@ -35,9 +32,7 @@ class BatchedNetwork:
 
     def __call__(self, values: networks.NetworkInput, exact: bool = False) -> Vector:
         self._waiting.put((len(values), torch.from_numpy(values), result := Future()))
-        with _turn:
-            if not result.done():
-                self._run_waiting()
+        threads.in_calling_thread(lambda: result.done() or self._run_waiting())
         return result.result()
 
     def _run_waiting(self) -> None:
@@ -58,5 +53,5 @@ class BatchedNetwork:
 
 if __name__ == "__main__":
     os.environ["PHYSALIA_MODELS__RUNTIME"] = "torch"
-    networks.load_network, lots.THREADS = BatchedNetwork, WAITING_POSTS
+    networks.load_network, threads.THREADS = BatchedNetwork, WAITING_POSTS
     stages.main()

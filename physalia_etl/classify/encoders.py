@@ -13,6 +13,7 @@ from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpe
 from physalia_etl.classify.networks import LazyNetwork, NetworkInput
 from physalia_etl.classify.normalisations import normalise
 from physalia_etl.classify.spot import SPOT_METHOD
+from physalia_etl.classify.threads import in_calling_thread
 from physalia_etl.classify.views import pixel_values
 from physalia_etl.settings import ModelSettings
 
@@ -29,7 +30,7 @@ class CaptionEncoder:
     def _tokenizer(self) -> "Tokenizer":
         from tokenizers import Tokenizer
 
-        folder = base_models.resolve(self.spec.base, self._settings)
+        folder = in_calling_thread(lambda: base_models.resolve(self.spec.base, self._settings))
         try:
             return Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # The library raises nothing narrower.

@@ -15,10 +15,10 @@ import numpy as np
 from physalia_etl.classify import processor
 from physalia_etl.classify.agreement import MAX_DIFFERENCE, Agreement
 from physalia_etl.classify.features import Vector
-from physalia_etl.classify.lots import MAX_CORES
 from physalia_etl.classify.networks import NetworkInput, NetworkSpec
 from physalia_etl.classify.offline_openvino import ov
 from physalia_etl.classify.prepared import INT8_FILE, NETWORK_FILE, ConversionError
+from physalia_etl.classify.threads import MAX_CORES
 
 log = logging.getLogger(__name__)
 
@@ -72,6 +72,12 @@ class FastNetwork:
     def __init__(self, spec: NetworkSpec, folder: Path) -> None:
         self._spec, self._folder, self._lock = spec, folder, threading.Lock()
         self._fp32: Streams | None = None
+        # The file of each precision that is still to be tried, the quickest first.
+        self._untried: dict[str, str] = {}
+        if processor.has_int8() and (folder / INT8_FILE).exists():
+            self._untried["int8"] = INT8_FILE
+        if processor.has_bf16():
+            self._untried["bf16"] = NETWORK_FILE
         self._rounded = self._choose()
         if not self._rounded or self._rounded.agreement.is_open:
             self._exact()
@@ -84,20 +90,18 @@ class FastNetwork:
         if exact or not (rounded := self._rounded):
             return self._exact()(values)
         features = rounded.run(values)
-        return self._checked(rounded, values, features) if rounded.agreement.is_open else features
+        if rounded.agreement.is_open or rounded.agreement.is_refused:
+            return self._checked(rounded, values, features)
+        return features
 
-    def _choose(self, after: str | None = None) -> Rounded | None:
-        options = {}
-        if processor.has_int8() and (self._folder / INT8_FILE).exists():
-            options["int8"] = INT8_FILE
-        if processor.has_bf16() and after != "bf16":
-            options["bf16"] = NETWORK_FILE
+    def _choose(self) -> Rounded | None:
         floats = "bf16" if processor.has_bf16() else "f32"
-        for precision, file in options.items():
+        for precision in list(self._untried):
+            file = self._untried.pop(precision)
             marks = self._folder / f"agreement-{precision}-{processor.identity()}"
             with self._dropped_if_damaged():
                 agreement = Agreement(marks, MAX_DIFFERENCE[self._spec.kind, precision])
-                if precision != after and not agreement.is_refused:
+                if not agreement.is_refused:
                     return Rounded(precision, Streams(self._folder / file, floats), agreement)
         return None
 
@@ -115,7 +119,7 @@ class FastNetwork:
                     self._fp32 = None
                 return features
             if self._rounded is rounded:
-                self._rounded = self._choose(after=rounded.precision)
+                self._rounded = self._choose()
                 message = "%s is not exact enough in %s here, so it runs in %s."
                 log.warning(message, self._spec.base.name, rounded.precision, self.precision)
         return exact

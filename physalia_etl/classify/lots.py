@@ -1,20 +1,14 @@
 """Working on many inputs at once: each on a core of its own, from its decoding to its score."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import repeat
 from pathlib import Path
 from typing import TypeVar
 
 from physalia_etl.classify.features import FeatureCache, Lot
+from physalia_etl.classify.threads import side_by_side
 from physalia_etl.classify.views import Views
 
-# Each core has buffers of its own in every network.
-MAX_CORES = 8
-# One more, so that no core is idle while a thread waits for a network to load.
-THREADS = min(os.cpu_count() or 1, MAX_CORES) + 1
 # A killed run loses the features of at most this many inputs.
 LOT_SIZE = 256
 
@@ -43,8 +37,7 @@ def in_lots(
         some = items[start : start + LOT_SIZE]
         lot = Lot(cache, [key for item in some for key in keys_of(item)])
         try:
-            with ThreadPoolExecutor(THREADS) as pool:
-                results += pool.map(work, some, repeat(lot))
+            results += side_by_side(lambda pair: work(*pair), [(item, lot) for item in some])
         finally:
             lot.save()
     return results

@@ -3,6 +3,7 @@
 import logging
 import shutil
 import threading
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -13,6 +14,7 @@ from physalia_etl.classify import base_models
 from physalia_etl.classify.features import Vector
 from physalia_etl.classify.manifest import CaptionEncoderSpec, PictureEncoderSpec
 from physalia_etl.classify.prepared import ConversionError, prepare
+from physalia_etl.classify.threads import in_calling_thread
 from physalia_etl.settings import ModelSettings
 
 log = logging.getLogger(__name__)
@@ -38,15 +40,24 @@ class LazyNetwork:
         self._loaded: Network | base_models.MissingModelError | None = None
 
     def __call__(self, values: NetworkInput, exact: bool = False) -> Vector:
+        network = self._network()
+        try:
+            return network(values, exact)
+        except ConversionError:
+            # The fp32 weights are read when first needed, and may be deleted or damaged by then.
+            return self._network(broken=network)(values, exact)
+
+    def _network(self, broken: Network | None = None) -> Network:
         with self._lock:
-            if self._loaded is None:
+            if self._loaded is None or self._loaded is broken:
+                load = partial(load_network, self._spec, self._settings)
                 try:
-                    self._loaded = load_network(self._spec, self._settings)
+                    self._loaded = in_calling_thread(load)
                 except base_models.MissingModelError as error:
                     self._loaded = error
-        if isinstance(self._loaded, Exception):
-            raise self._loaded.with_traceback(None)
-        return self._loaded(values, exact)
+            if isinstance(self._loaded, Exception):
+                raise self._loaded.with_traceback(None)
+            return self._loaded
 
 
 def load_network(spec: NetworkSpec, settings: ModelSettings) -> Network:

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -13,7 +14,8 @@ from safetensors.numpy import save_file
 from physalia_etl.classify import agreement, base_models, networks, prepared, processor
 from physalia_etl.classify.agreement import CHECKED_INPUTS, Agreement, difference
 from physalia_etl.classify.bundle import Bundle
-from physalia_etl.classify.encoders import PictureEncoder
+from physalia_etl.classify.caption_scores import encode_texts
+from physalia_etl.classify.encoders import CaptionEncoder, PictureEncoder
 from physalia_etl.classify.fast_networks import FastNetwork
 from physalia_etl.classify.features import MemoryCache
 from physalia_etl.classify.fusion import log_odds, probability
@@ -22,6 +24,7 @@ from physalia_etl.classify.looks import CLOSE_CALL
 from physalia_etl.classify.lots import look_at
 from physalia_etl.classify.manifest import Tuned
 from physalia_etl.classify.scorer import Scorer, Subject
+from physalia_etl.classify.threads import side_by_side
 from physalia_etl.classify.views import Views, pixel_values
 from physalia_etl.evidence import Verdict
 from physalia_etl.settings import ModelSettings
@@ -147,6 +150,17 @@ def test_a_disagreement_gives_fp32_at_once_and_for_good(settings, reduced, monke
     assert networks.load_network(TINY_SIGLIP, settings).precision != "fp32"
 
 
+def test_a_refusal_that_cannot_be_saved_holds_for_the_run(settings, reduced, monkeypatch, caplog):
+    monkeypatch.setattr(processor, "identity", lambda: "no/such/folder")
+    for precision in ("int8", "bf16"):
+        monkeypatch.setitem(agreement.MAX_DIFFERENCE, ("siglip", precision), 1e-9)
+    network = networks.load_network(TINY_SIGLIP, settings)
+    features = side_by_side(network, PICTURES)
+    assert max(map(difference, features, in_torch(TINY_SIGLIP, settings, PICTURES))) < 1e-4
+    assert network.precision == "fp32"
+    assert caplog.text.count("not exact enough") == processor.has_bf16() + processor.has_int8()
+
+
 def test_a_refusal_outlasts_other_processes_approval(tmp_path):
     one, other, exact = Agreement(tmp_path / "a", 0.1), Agreement(tmp_path / "a", 0.1), np.ones(4)
     for _ in range(CHECKED_INPUTS):
@@ -184,6 +198,29 @@ def test_a_damaged_conversion_is_dropped_and_the_run_goes_on(settings, pattern, 
     assert np.array_equal(features, in_torch(TINY_SIGLIP, settings, PICTURES))
     assert "will be made again" in caplog.text
     assert not list(settings.cache.glob("*.openvino"))
+
+
+def test_a_cache_that_is_deleted_in_mid_run_is_made_again_once(settings, reduced, caplog):
+    network = networks.LazyNetwork(TINY_SIGLIP, settings)
+    side_by_side(network, PICTURES)
+    shutil.rmtree(settings.cache)
+    features = side_by_side(lambda values: network(values, exact=True), PICTURES)
+    assert max(map(difference, features, in_torch(TINY_SIGLIP, settings, PICTURES))) < 1e-4
+    assert caplog.text.count("Preparing") == 1
+
+
+def test_whatever_may_download_or_convert_runs_where_ctrl_c_arrives(settings, monkeypatch):
+    resolve, askers = base_models.resolve, []
+
+    def watched(*arguments):
+        askers.append(threading.current_thread())
+        return resolve(*arguments)
+
+    monkeypatch.setattr(base_models, "resolve", watched)
+    plain = settings.model_copy(update={"runtime": "torch"})
+    encoder = CaptionEncoder(CAPTIONS.model_copy(update={"layers": 1}), plain)
+    encode_texts(encoder, [(caption, "") for caption in SECOND_HAND], None)
+    assert set(askers) == {threading.current_thread()}
 
 
 def test_a_cache_that_cannot_be_written_only_slows_the_run(settings, tmp_path, caplog):
@@ -270,7 +307,10 @@ def test_an_albums_other_pictures_are_not_opened_after_a_sure_one(test_data, tmp
 def test_rounding_moves_no_picture_across_the_gate(test_data, tmp_path, lead):
     """Each animal gets a bundle whose gate lies just beside its first score in fp32."""
     plain, cache = ModelSettings(runtime="torch"), MemoryCache()
-    files = dict(map(pair, sorted((test_data / "photos/physalia").iterdir())[:4]))
+    photos = sorted((test_data / "photos/physalia").iterdir())[:2]
+    # Rounding moves the last two by over 0.6 in log-odds, one down and one up.
+    photos += map(photos[0].with_stem, ("76244c8ec7a6", "b6623b9438f3"))
+    files = dict(map(pair, photos))
     head = LinearHead.of(STARTER, "picture", STARTER.manifest.picture.head)
     for key, features in look_at(files, PictureEncoder(RESNET, plain).encode, None).items():
         gate = probability(log_odds(head.read(features).score) - lead)
