@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from itertools import groupby
 from statistics import fmean
 
@@ -16,10 +17,11 @@ from physalia_etl.store import tallies
 from physalia_etl.store.occurrences import Selection
 from physalia_etl.store.tallies import MonthEffort
 
-CSV_HEADER = ("month", "region", "records", "posts_collected", "nights_searched")
+CSV_HEADER = ("month", "region", "records", "posts_collected", "nights_searched", "is_gap")
+MOST_SHARE_IN_GAPS = 0.1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Seasons:
     """`efforts` and each row have a value for each month. `spanning` records are in no month."""
 
@@ -36,23 +38,44 @@ class Seasons:
                 indices = list(run)
                 yield indices[0], len(indices)
 
+    @cached_property
+    def is_sparse(self) -> bool:
+        """Whether means would mislead, because the gaps hold many of the records.
+
+        Among few posts a quiet month looks like a gap, so means would keep only the busy months.
+        """
+        counts = [pair for _, row in self.rows for pair in zip(row, self.efforts, strict=True)]
+        in_gaps = sum(count for count, effort in counts if effort.is_gap)
+        return in_gaps > MOST_SHARE_IN_GAPS * sum(count for count, _ in counts)
+
     def year_round(self, values: Sequence[int]) -> list[float | None]:
-        """The mean for each month of the year, over the years in which it is no gap."""
+        """Each month of the year's mean over the years in which it is no gap, or None for none.
+
+        If the data `is_sparse` it is the total, with what the gaps hold.
+        """
         known: list[list[int]] = [[] for _ in range(12)]
         for month, effort, value in zip(self.months, self.efforts, values, strict=True):
-            if not effort.is_gap:
+            if not effort.is_gap or (value and self.is_sparse):
                 known[month.month - 1].append(value)
-        return [fmean(years) if years else None for years in known]
+        combine = math.fsum if self.is_sparse else fmean
+        return [combine(years) if years else None for years in known]
 
     def axis_tops(self, rows: Sequence[Sequence[int]]) -> tuple[int, int]:
-        """Round tops for axes that these rows share: of their months, and of their means."""
-        means = [mean or 0 for values in rows for mean in self.year_round(values)]
-        return _round_above(max(map(max, rows))), _round_above(max(means))
+        """Round tops for axes that these rows share: of their months, and of the year round."""
+        year = [value or 0 for values in rows for value in self.year_round(values)]
+        return _round_above(max(map(max, rows))), _round_above(max(year))
 
     def csv(self, words: Words) -> Iterator[bytes]:
         """A gap without records has an empty count, not a zero."""
         rows = (
-            (month, region.name(words), count or (None if at.is_gap else 0), at.posts, at.nights)
+            (
+                month,
+                region.name(words),
+                count or (None if at.is_gap else 0),
+                at.posts,
+                at.nights,
+                "TRUE" if at.is_gap else "FALSE",
+            )
             for region, counts in self.rows
             for month, at, count in zip(self.months, self.efforts, counts, strict=True)
         )

@@ -127,12 +127,27 @@ def test_a_month_is_no_gap_once_three_of_its_weeks_had_a_post_or_a_complete_sear
 
 
 def test_a_stray_post_does_not_halve_a_months_mean(store, ana):
-    search(store, "2024-01-03", "2024-01-10")
+    search(store, "2024-01-03", "2024-01-10", "2024-04-03", "2024-04-20")
     stock(store, Stray={"posted": "2019-01-20 15:00", "tag": CASCAIS})
     with store.engine.connect() as connection:
         seasons = read_seasons(connection, find_region("SP"), Selection(), records=4)
     ((_, counts),) = seasons.rows
-    assert seasons.year_round(counts) == [2, *[None] * 11]
+    assert seasons.year_round(counts) == [2, None, None, 1, *[None] * 8]
+    assert "Mean by month" in ana.see("/overview", region="SP").text
+
+
+def test_sparse_posts_give_totals_that_keep_the_quiet_months(store, ana):
+    search(store, "2024-01-03", "2024-01-10")
+    stock(store, Earlier={"posted": "2023-01-20 15:00", "tag": UBATUBA, "score": 0.95})
+    with store.engine.connect() as connection:
+        seasons = read_seasons(connection, find_region("SP"), Selection(), records=5)
+    ((_, counts),) = seasons.rows
+    assert seasons.year_round(counts) == [3, None, None, 1, *[None] * 8]
+    page = ana.see("/overview", region="SP").text
+    assert "Total by month" in page
+    assert "not corrected for effort" in page
+    months = table(ana.get("/seasonality.csv", params={"region": "SP"}).content)
+    assert [row["month"] for row in months if row["is_gap"] == "FALSE"] == ["2024-01-01"]
 
 
 def test_the_bulletin_counts_its_week_and_always_warns(ana):
