@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
-from physalia_etl.enrich.date_calendar import whole_month, whole_year
+from physalia_etl.enrich.typed_periods import read_period
 from physalia_etl.errors import UserError
+from physalia_etl.evidence import DateRange
 from physalia_etl.places.states import STATES
 from physalia_etl.store.occurrences import Selection, Verification
 from physalia_etl.tabular.cells import CellError, fold
-from physalia_etl.tabular.dates import parse_moment
 
-_SOURCES = {name: name for name in ("instagram", "inaturalist", "sheet")}
+SOURCES = ("instagram", "inaturalist", "sheet")
+
 _REVIEWERS = {kind.name.lower(): kind.value for kind in Verification}
-_YEAR_OR_MONTH = re.compile(r"([12]\d{3})(?:[-/](0?[1-9]|1[0-2]))?")
 _SUFFIXES = {
     "csv": (".csv",),
     "geojson": (".geojson", ".json"),
@@ -33,11 +33,18 @@ def selection(
 ) -> Selection:
     kinds = {_REVIEWERS[name] for name in _chosen([verification or ""], _REVIEWERS, "verification")}
     return Selection(
-        since=_period(since, "since")[0] if since else None,
-        until=_period(until, "until")[1] if until else None,
+        *first_and_last_day(since, until),
         states=_chosen(states, STATES, "state"),
-        sources=_chosen(sources, _SOURCES, "source"),
+        sources=_chosen(sources, {name: name for name in SOURCES}, "source"),
         verification=Verification(*kinds) if len(kinds) == 1 else None,
+    )
+
+
+def first_and_last_day(since: str | None, until: str | None) -> tuple[date | None, date | None]:
+    """Each may be a year, a month or a day."""
+    return (
+        _period(since, "since").start if since else None,
+        _period(until, "until").end if until else None,
     )
 
 
@@ -55,20 +62,11 @@ def target(format: str, typed: str) -> Path:
     return path
 
 
-def _period(typed: str, option: str) -> tuple[date, date]:
-    """The first and the last day of a year, a month or a day."""
-    if found := _YEAR_OR_MONTH.fullmatch(typed.strip()):
-        year = int(found[1])
-        days = whole_month(year, int(found[2])) if found[2] else whole_year(year)
-        return days.start, days.end
+def _period(typed: str, option: str) -> DateRange:
     try:
-        # A spreadsheet's serial numbers are not days that anyone types.
-        if typed.strip().isdigit() and len(typed.strip()) != len("20240131"):
-            raise CellError("not a date; write it as 2024-12-31")
-        day = date(*parse_moment(typed, lambda: None).timetuple()[:3])
+        return read_period(typed, is_day_first=None)
     except CellError as error:
         raise UserError(f"--{option} {typed}: {error}.") from None
-    return day, day
 
 
 def _chosen(typed: Sequence[str], names: Mapping[str, str], option: str) -> tuple[str, ...]:

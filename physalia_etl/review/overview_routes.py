@@ -10,6 +10,7 @@ from pydantic import BaseModel, model_validator
 
 from physalia_etl.outcome import Outcome
 from physalia_etl.pipeline.health import source_health
+from physalia_etl.publish.choices import SOURCES
 from physalia_etl.publish.csv_table import occurrence_csv
 from physalia_etl.review import regions
 from physalia_etl.review.bulletin import bulletin, last_whole_week, week_of
@@ -20,8 +21,6 @@ from physalia_etl.review.visitor import Asker
 from physalia_etl.review.words import RefusalError
 from physalia_etl.store import occurrences, tallies
 from physalia_etl.store.occurrences import Selection, Verification
-
-SOURCES = ("instagram", "inaturalist", "sheet")
 
 routes = APIRouter()
 

@@ -2,17 +2,16 @@
 
 import contextlib
 import re
-from datetime import UTC, date, datetime
+from datetime import date
 
-from physalia_etl.enrich.date_calendar import whole_month, whole_year
+from physalia_etl.enrich.typed_periods import read_period
 from physalia_etl.evidence import DateRange
 from physalia_etl.review.words import RefusalError
+from physalia_etl.tabular.cells import CellError
 
 FIRST_YEAR = 1900
 
 _BETWEEN = re.compile(r"\s+(?:a|até|to|-)\s+|\s*(?:–|\.\.)\s*", re.IGNORECASE)
-_DAYS = ("%d/%m/%Y", "%d/%m/%y", "%Y/%m/%d")
-_MONTHS = ("%m/%Y", "%Y/%m")
 
 
 def read_dates(typed: str, last_day: date) -> DateRange:
@@ -27,23 +26,14 @@ def read_dates(typed: str, last_day: date) -> DateRange:
 
 
 def read_day(typed: str) -> date | None:
-    return _parsed(typed, _DAYS)
+    with contextlib.suppress(RefusalError):
+        if (days := _period(typed)).start == days.end:
+            return days.start
+    return None
 
 
 def _period(typed: str) -> DateRange:
-    if day := read_day(typed):
-        return DateRange(day, day)
-    if day := _parsed(typed, _MONTHS):
-        return whole_month(day.year, day.month)
-    if day := _parsed(typed, ("%Y",)):
-        return whole_year(day.year)
+    with contextlib.suppress(CellError):
+        if (days := read_period(typed, is_day_first=True)).start.year >= FIRST_YEAR:
+            return days
     raise RefusalError("date_form")
-
-
-def _parsed(typed: str, forms: tuple[str, ...]) -> date | None:
-    slashed = re.sub(r"[-.]", "/", typed)
-    for form in forms:
-        with contextlib.suppress(ValueError):
-            day = datetime.strptime(slashed, form).replace(tzinfo=UTC).date()
-            return day if day.year >= FIRST_YEAR else None
-    return None

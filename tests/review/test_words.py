@@ -55,6 +55,9 @@ def test_numbers_and_dates_follow_the_language():
         ("02-01-2024", "2024-01-02", "2024-01-02"),
         ("2024-02", "2024-02-01", "2024-02-29"),
         ("3/2024", "2024-03-01", "2024-03-10"),
+        ("Janeiro de 2024", "2024-01-01", "2024-01-31"),
+        ("dez/2023 a 2 de março de 2024", "2023-12-01", "2024-03-02"),
+        ("February 2023", "2023-02-01", "2023-02-28"),
         ("2019", "2019-01-01", "2019-12-31"),
         ("28/12/2023 até 01/2024", "2023-12-28", "2024-01-31"),
         ("2024-01-01 - 2024-01-05", "2024-01-01", "2024-01-05"),
@@ -64,7 +67,9 @@ def test_a_day_a_month_or_an_interval(typed, start, end):
     assert read_dates(typed, POSTED) == DateRange(*map(date.fromisoformat, (start, end)))
 
 
-@pytest.mark.parametrize("typed", ["", "15/01", "31/02/2024", "3/11/2024", "2024 a 2023", "0024"])
+@pytest.mark.parametrize(
+    "typed", ["", "15/01", "31/02/2024", "3/11/2024", "2024 a 2023", "0024", "jan 24", "45000"]
+)
 def test_what_is_no_possible_date_is_refused(typed):
     with pytest.raises(RefusalError):
         read_dates(typed, POSTED)

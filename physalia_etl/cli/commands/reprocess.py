@@ -1,4 +1,3 @@
-from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 
@@ -17,10 +16,10 @@ class FirstStage(StrEnum):
 @app.command()
 def reprocess(
     since: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The first day.")
+        str | None, typer.Option(metavar="DATE", help="The first day, month or year: 2024-01-31.")
     ] = None,
     until: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The last day.")
+        str | None, typer.Option(metavar="DATE", help="The last day, month or year.")
     ] = None,
     shortcode: Annotated[
         list[str] | None, typer.Option(help="A post's shortcode, id or link; may be repeated.")
@@ -30,9 +29,10 @@ def reprocess(
     ] = None,
     stage: Annotated[FirstStage, typer.Option(help="The stage to start from.")] = FirstStage.ENRICH,
 ) -> None:
-    """Judge stored posts again: those that fit every option given, or else all of them.
+    """Judge stored posts again.
 
-    People's answers and occurrence ids are kept.
+    It takes those that fit every option given, or else all. People's answers and occurrence ids
+    are kept.
 
     Example: physalia-etl reprocess --since 2025-01-01 --until 2025-01-31 --stage score
     """
@@ -40,12 +40,13 @@ def reprocess(
     from physalia_etl.outcome import Stage
     from physalia_etl.pipeline.process import process
     from physalia_etl.pipeline.reprocess import requeue
+    from physalia_etl.publish.choices import first_and_last_day
     from physalia_etl.store.database import open_store
     from physalia_etl.store.selection import PostSelection
     from physalia_etl.store.summary import outcome_counts
 
+    first, last = first_and_last_day(since, until)
     store = open_store()
-    first, last = (moment.date() if moment else None for moment in (since, until))
     post_ids = requeue(
         store, PostSelection(first, last, shortcode or (), hashtag or ()), Stage(stage)
     )
