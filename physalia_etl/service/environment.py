@@ -4,8 +4,6 @@ import base64
 import os
 import secrets
 import sys
-import tempfile
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -14,7 +12,7 @@ from sqlalchemy import URL
 
 from physalia_etl.review.access import LOOPBACK
 from physalia_etl.settings import Settings
-from physalia_etl.store.disk import sync
+from physalia_etl.store.secret_files import keep_first
 
 AIRFLOW = (sys.executable, "-P", "-m", "airflow")
 DAGS = Path(str(files("physalia_etl.dags")))
@@ -72,7 +70,7 @@ class AirflowHome:
 
     @property
     def password_file(self) -> Path:
-        return self._generated("admin-password", secrets.token_urlsafe(18))
+        return keep_first(self.folder / "admin-password", secrets.token_urlsafe(18))
 
     def variables(self, database: URL) -> dict[str, str]:
         """The whole environment of an Airflow process."""
@@ -110,18 +108,7 @@ class AirflowHome:
 
     def _key(self, name: str, size: int = 32) -> str:
         key = base64.urlsafe_b64encode(secrets.token_bytes(size)).decode()
-        return self._generated(name, key).read_text().strip()
-
-    def _generated(self, name: str, secret: str) -> Path:
-        """The file that keeps a secret. Of processes that start together, the first one wins."""
-        file = self.folder / name
-        if not file.exists():
-            with tempfile.NamedTemporaryFile("w", dir=self.folder) as draft:
-                print(secret, file=draft, flush=True)
-                sync(Path(draft.name))
-                with suppress(FileExistsError):
-                    file.hardlink_to(draft.name)
-        return file
+        return keep_first(self.folder / name, key).read_text().strip()
 
 
 def _verbatim(address: str) -> str:
