@@ -1,6 +1,6 @@
 """Saving and undoing a reviewer's answers. Each takes effect before its function returns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -29,10 +29,14 @@ _MEANINGS: dict[PlaceKind, Meaning] = {
 
 @dataclass(frozen=True, slots=True)
 class Saved:
-    """`is_finished` says that the reviewer can go on to the next post."""
+    """`is_finished` says that the reviewer can go on to the next post.
+
+    `tagged` counts the posts with a location tag that the answer fixed for all of them.
+    """
 
     card: Card
     is_finished: bool
+    tagged: int
 
 
 def give(store: Store, reviewer: str, post_id: int, seen: str, said: Said) -> Saved:
@@ -47,18 +51,20 @@ def give(store: Store, reviewer: str, post_id: int, seen: str, said: Said) -> Sa
         answer_ids = [answers.give(connection, *each, reviewer) for each in given]
         touched.update(other for other, _ in given)
         step = Step(reviewer, post_id, answer_ids)
+        tagged: Sequence[int] = ()
         if isinstance(said, SaidPlace) and said.whole_tag and answer.place:
             fix = tag_fix(before, answer.place)
             if not fix:
                 raise RefusalError("no_tag")
             step = replace(step, own_place=fix, replaced_own_place=_stored(connection, fix))
             own_places.save(connection, [fix])
-            touched.update(requeue_moved(connection, location_tags.posts_under(connection, fix)))
+            tagged = location_tags.posts_under(connection, fix)
+            touched.update(requeue_moved(connection, tagged))
         review_steps.push(connection, step)
     with store.engine.connect() as connection:
         after = read_card(store, connection, post_id)
     was_asked = answer.question in (Question.ANIMAL, before.open_question)
-    return Saved(after, _rules_out(answer) or (was_asked and not after.open_question))
+    return Saved(after, _rules_out(answer) or (was_asked and not after.open_question), len(tagged))
 
 
 def confirm(store: Store, reviewer: str, seen: Mapping[int, str]) -> int:

@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from physalia_etl.errors import OutageError, UserError
-from physalia_etl.review import access, list_routes, overview_routes, post_routes
+from physalia_etl.review import access, list_routes, overview_routes, place_routes, post_routes
 from physalia_etl.review.guard import COOKIE_SECONDS, HEALTH_PATH, Guard
 from physalia_etl.review.turns import Turns
 from physalia_etl.review.visitor import LANGUAGE_COOKIE, NAME_COOKIE, Asker, Visitor, tidy_name
@@ -26,8 +26,9 @@ def create_app(store: Store) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.store, app.state.turns = store, Turns()
     app.add_middleware(Guard, token=access.token(store.settings))
-    for routes in (_routes, list_routes.routes, post_routes.routes, overview_routes.routes):
-        app.include_router(routes)
+    app.include_router(_routes)
+    for module in (list_routes, post_routes, place_routes, overview_routes):
+        app.include_router(module.routes)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     for kind in (UserError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)

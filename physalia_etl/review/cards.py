@@ -63,6 +63,14 @@ class Card:
         return [pair for pair in pairs if pair[0] != Answer(Question.REJECT, is_yes=False)]
 
     @property
+    def reason_phrase(self) -> str | None:
+        """The key of its reason's words. What a person merged need not share a picture."""
+        is_merged = Question.DUPLICATE in self.case.answers.reviewed
+        if is_merged and self.notes.outcome == Outcome.DUPLICATE:
+            return "reason.merged"
+        return f"reason.{self.notes.reason}" if self.notes.reason else None
+
+    @property
     def open_question(self) -> Question | None:
         """What a reviewer has yet to say. That nobody can tell is an answer too."""
         if self.case.answers.animal not in (Verdict.YES, Verdict.NO):

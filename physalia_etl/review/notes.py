@@ -41,12 +41,22 @@ _PORTUGUESE = {
     "means nothing": "não indica local algum",
     "Two copies of the post give": "Duas cópias do post dão",
     "different points": "pontos diferentes",
+    "different places": "locais diferentes",
     "different days": "dias diferentes",
     "different posting times": "datas de postagem diferentes",
     "The imported labels name different places": "Os rótulos importados citam locais diferentes",
     "The imported labels give different dates": "Os rótulos importados dão datas diferentes",
     "The imported label names a place that is not known": (
         "O rótulo importado cita um local desconhecido"
+    ),
+    "iNaturalist no longer shows it, so it was probably deleted": (
+        "O iNaturalist não mostra mais a observação, que deve ter sido apagada"
+    ),
+    "iNaturalist grades it casual though it lacks nothing": (
+        "O iNaturalist a classifica como casual, embora nada falte"
+    ),
+    "so its community doubts the place, the date or the evidence": (
+        "ou seja, a comunidade duvida do local, da data ou da evidência"
     ),
     "A person's answer": "Resposta de uma pessoa",
     "The source states the day": "A fonte informa o dia",

@@ -1,40 +1,31 @@
 """One post: its card, its pictures, the dialogs that fix it, and the answers."""
 
 import io
-from dataclasses import replace
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, Path, Query, Response
+from fastapi import APIRouter, Body, Path, Response
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from physalia_etl.errors import OutageError, UserError
-from physalia_etl.evidence import Place, PlaceKind, Question
+from physalia_etl.evidence import Question
 from physalia_etl.pictures import UnreadablePictureError, open_picture
-from physalia_etl.pipeline.enrich import current_locator
-from physalia_etl.places.distance import Point
-from physalia_etl.places.locator import Locator
-from physalia_etl.places.names import split_beach_word
-from physalia_etl.places.spelling import name_key
-from physalia_etl.review import answering, maps
+from physalia_etl.review import answering
 from physalia_etl.review.cards import Card, read_card, read_cards
-from physalia_etl.review.maps import Map, View
-from physalia_etl.review.said import Latitude, Line, Longitude, PostId, Said
+from physalia_etl.review.place_routes import map_of
+from physalia_etl.review.said import Line, PostId, Said
 from physalia_etl.review.typed_dates import read_dates
 from physalia_etl.review.visitor import Asker
 from physalia_etl.review.words import RefusalError, Words
-from physalia_etl.store import location_tags, look_alikes, posts
+from physalia_etl.store import look_alikes, posts
 from physalia_etl.store.database import Store
 from physalia_etl.store.look_alikes import Likeness
-from physalia_etl.tabular.cells import CellError, parse_point
 
 PHOTO_SIDES = {"small": 560, "large": 1440}
 # One digit each.
 MOST_LOOK_ALIKES = 9
 MOST_CONFIRMED = 200
-# As many as Instagram allows hashtags.
-MOST_NAMES = 30
 
 routes = APIRouter()
 
@@ -44,17 +35,6 @@ class Reply(BaseModel):
     post_id: int | None = None
     is_finished: bool = False
     open_question: Question | None = None
-
-
-class MapQuery(BaseModel):
-    lat: float = Field(ge=-45, le=15)
-    lon: float = Field(ge=-80, le=-15)
-    width_km: float = Field(ge=1, le=10_000)
-    width: int = Field(ge=50, le=4_000)
-    height: int = Field(ge=50, le=4_000)
-    mark_lat: Latitude | None = None
-    mark_lon: Longitude | None = None
-    radius_m: int = Field(default=0, ge=0, le=2_000_000)
 
 
 def card_values(store: Store, connection: Connection, post_id: int) -> dict[str, object]:
@@ -68,7 +48,7 @@ def card_values(store: Store, connection: Connection, post_id: int) -> dict[str,
         "position": None,
         "alike": alike,
         "beside": next((other for other in others if other.pictures), None),
-        "map": _map_of(card.place, 430, 140) if card.place.state else None,
+        "map": map_of(card.place, 430, 140) if card.place.state else None,
     }
 
 
@@ -115,8 +95,9 @@ def give(
     answer: Annotated[Said, Body(discriminator="question")],
 ) -> Reply:
     saved = answering.give(visitor.store, visitor.reviewer, post_id, seen, answer)
+    message = _standing(visitor.words, "done.answer", saved.card)
     return Reply(
-        message=_standing(visitor.words, "done.answer", saved.card),
+        message=visitor.words("done.tag", n=saved.tagged) if saved.tagged else message,
         post_id=post_id,
         is_finished=saved.is_finished,
         open_question=saved.card.open_question,
@@ -136,57 +117,6 @@ def confirm(
 def undo(visitor: Asker) -> Reply:
     undone = answering.undo(visitor.store, visitor.reviewer)
     return Reply(message=_standing(visitor.words, "done.undone", undone), post_id=undone.id)
-
-
-@routes.get("/posts/{post_id}/place")
-def place_dialog(visitor: Asker, post_id: PostId) -> Response:
-    """Before anything is typed, it offers the places that the post's own words could mean."""
-    with visitor.store.engine.connect() as connection:
-        shown = read_card(visitor.store, connection, post_id)
-        fix = answering.tag_fix(shown, Place(PlaceKind.NONE))
-        tagged = len(location_tags.posts_under(connection, fix)) if fix else 0
-        locator = current_locator(connection)
-    names = list(dict.fromkeys(words for words, is_place in shown.caption_parts() if is_place))
-    offered = [locator.locate(None, shown.content.geotag), shown.place]
-    if shown.place.kind != PlaceKind.HINT or not shown.place.state:
-        offered += [place for name in names[:MOST_NAMES] for place in _namesakes(locator, name)]
-    places: dict[tuple[int | None, str | None], Place] = {}
-    for place in offered:
-        if place.kind == PlaceKind.COAST:
-            places.setdefault((place.ibge_code, place.locality), place)
-    values = {"card": shown, "tagged": tagged, "places": list(places.values()), "lack": None}
-    return visitor.part("place_dialog.html", map=_map_of(shown.place, 660, 510), **values)
-
-
-@routes.get("/places")
-def search_places(visitor: Asker, name: Line) -> Response:
-    try:
-        return place_at(visitor, *parse_point(name))
-    except CellError:
-        with visitor.store.engine.connect() as connection:
-            places = current_locator(connection).search(name)
-    lack = "place.nothing_found" if name.strip() else None
-    return visitor.part("place_choices.html", places=places, lack=lack)
-
-
-@routes.get("/places/at")
-def place_at(
-    visitor: Asker, lat: Latitude, lon: Longitude, locality: Line = "", ibge_code: int = 0
-) -> Response:
-    """A point in the municipality of the beach that was chosen is offered with that name too."""
-    with visitor.store.engine.connect() as connection:
-        place = current_locator(connection).at_point(round(lat, 5), round(lon, 5))
-    places = [place] if place.kind == PlaceKind.COAST else []
-    if places and locality and place.ibge_code == ibge_code:
-        places.insert(0, replace(place, locality=locality))
-    return visitor.part("place_choices.html", places=places, lack="place.not_coast")
-
-
-@routes.get("/places/map")
-def place_map(visitor: Asker, asked: Annotated[MapQuery, Query()]) -> Response:
-    view = View(asked.lat, asked.lon, asked.width_km, asked.width, asked.height)
-    mark = _point(asked.mark_lat, asked.mark_lon)
-    return visitor.part("map.svg", map=maps.place_map(view, mark, asked.radius_m))
 
 
 @routes.get("/posts/{post_id}/date")
@@ -216,30 +146,10 @@ def duplicate_dialog(visitor: Asker, post_id: PostId, name: Line = "") -> Respon
     return visitor.part("duplicate_dialog.html", card=shown, others=others, alike=alike)
 
 
-def _namesakes(locator: Locator, written: str) -> list[Place]:
-    """Not the places whose names merely begin so, as Brasília Teimosa does with "#brasil"."""
-
-    def is_written(place: Place) -> bool:
-        name = split_beach_word(place.locality or place.municipality or "")[1]
-        return name_key(name).replace(" ", "") in name_key(written).replace(" ", "")
-
-    return [locator.locate(written, None), *filter(is_written, locator.search(written))]
-
-
-def _map_of(place: Place, width: int, height: int) -> Map:
-    view = maps.view_of_place(place, width, height)
-    return maps.place_map(view, _point(place.lat, place.lon), place.uncertainty_m or 0)
-
-
-def _point(lat: float | None, lon: float | None) -> Point | None:
-    return None if lat is None or lon is None else Point(lat, lon)
-
-
 def _standing(words: Words, key: str, shown: Card) -> str:
-    outcome, reason = shown.notes.outcome, shown.notes.reason
     return words(
         key,
         post=shown.case.source_id,
-        outcome=words(f"outcome.{outcome}"),
-        reason=words(f"reason.{reason}") if reason else "",
+        outcome=words(f"outcome.{shown.notes.outcome}"),
+        reason=words(shown.reason_phrase) if shown.reason_phrase else "",
     )

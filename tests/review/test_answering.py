@@ -127,7 +127,7 @@ def test_a_fix_for_a_tag_reaches_its_posts_and_later_ones_and_is_undone_whole(st
     ana.answer("C", ana.place("Aracaju"))
     assert "all 3 posts" in ana.see(f"/posts/{ana.card('A')['data-post']}/place").text
     stale = ana.card("B")
-    ana.answer("A", ana.place("Ilhabela", whole_tag=True))
+    assert "3 posts" in ana.answer("A", ana.place("Ilhabela", whole_tag=True))["message"]
     stock(store, Later=dict(sure))
     fixed = [("A", "Ilhabela"), ("B", "Ilhabela"), ("C", "Aracaju"), ("Later", "Ilhabela")]
     assert rows(store, TOWNS) == fixed

@@ -10,7 +10,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from physalia_etl.errors import UserError
-from physalia_etl.review import access, list_routes, overview_routes, post_routes
+from physalia_etl.review import access, list_routes, overview_routes, place_routes, post_routes
 from physalia_etl.review.app import create_app
 from physalia_etl.settings import load_settings
 from scripts.sample import UBATUBA
@@ -22,7 +22,7 @@ MARKUP = '</p><script>alert(1)</script><i onclick="x">'
 
 def test_without_the_token_all_but_the_health_check_is_401(store):
     stranger = TestClient(create_app(store))
-    routers = (list_routes, overview_routes, post_routes)
+    routers = (list_routes, overview_routes, place_routes, post_routes)
     paths = [re.sub("{.*?}", "1", route.path) for one in routers for route in one.routes.routes]
     paths += ["/docs", "/redoc", "/openapi.json", "/static/page.js", "/name", "/health/", "/none"]
     for path in paths:

@@ -31,6 +31,7 @@ def test_a_post_of_the_same_town_and_days_is_offered_for_merging(store):
     assert [link.text for link in dialog.select("section a")] == ["Again", "First"]
     ana.merge("Again", "First")
     assert outcomes(store) == {"First": ACCEPTED, "Again": REPOST, "Far": ACCEPTED}
+    assert ana.card("Again").h2.text == "A person said that it repeats another post"
 
 
 def test_merging_an_original_into_its_repost_swaps_them(store):

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from physalia_etl.enrich.dates import date_sighting
 from physalia_etl.evidence import Geotag
-from physalia_etl.pipeline import enrich
+from physalia_etl.pipeline import enrich, inaturalist
 from physalia_etl.places.locator import Locator
 from physalia_etl.review.notes import in_portuguese
+from physalia_etl.sources import inaturalist_records
 from tests.review.reviewing import Reviewer, stock
 
 TESTS = Path(__file__).parents[1]
-ENGLISH = re.compile(r"\b([Tt]he|is|of|that|names?|says?|places?|and|but|from|not|may|only)\b")
+ENGLISH = re.compile(r"\b([Tt]he|is|of|that|names?|says?|places?|and|but|from|not|may|only|it)\b")
 
 
 def table(name):
@@ -33,7 +34,8 @@ def notes():
     for row in table("enrich/dates_dev.csv"):
         yield date_sighting(row["caption"], posted, None).evidence
     yield date_sighting("", None, None).evidence
-    for node in ast.walk(ast.parse(Path(enrich.__file__).read_text("utf-8"))):
+    modules = (enrich, inaturalist, inaturalist_records)
+    for node in ast.walk(ast.parse("".join(Path(m.__file__).read_text("utf-8") for m in modules))):
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("Place", "Dating"):
             yield from (given.value for given in node.args[1:] if isinstance(given, ast.Constant))
 
