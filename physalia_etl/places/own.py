@@ -1,7 +1,6 @@
 """The user's own beaches, aliases and location tags."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from physalia_etl.evidence import Geotag
@@ -49,11 +48,3 @@ def tag_keys(geotag: Geotag) -> list[str]:
     if geotag.name:
         keys.append(f"tag:{name_key(geotag.name) or geotag.name}")
     return keys
-
-
-def read_own_places(path: Path) -> list[OwnPlace]:
-    """Read a CSV or xlsx file. Raises UserError, naming each bad cell, unless all of it is good."""
-    # Imported here because the store needs only the record above, and the geometry is slow to load.
-    from physalia_etl.places.own_sheet import read_sheet
-
-    return read_sheet(path)

@@ -89,7 +89,7 @@ def _tag_id(cell: Cell) -> str:
 
 
 def _state(cell: Cell) -> str:
-    if (text := parse_text(cell)).upper() in states():
+    if (text := parse_text(cell).rstrip(".")).upper() in states():
         return text.upper()
     for entry in _names().entries(next(iter(keys_of(text)), "")):
         if entry.kind is Kind.STATE:
@@ -115,7 +115,8 @@ def _municipality(cell: Cell, state: str | None) -> Municipality:
 
 
 def _radius_m(cell: Cell) -> int:
-    if not 1 <= (radius_m := parse_whole(cell)) <= WIDEST_RADIUS_M:
+    number = cell.removesuffix("m") if isinstance(cell, str) else cell
+    if not 1 <= (radius_m := parse_whole(number)) <= WIDEST_RADIUS_M:
         raise CellError(f"write metres from 1 to {WIDEST_RADIUS_M}")
     return radius_m
 
@@ -203,7 +204,8 @@ def _on_the_coast(place: OwnPlace) -> OwnPlace:
     return place
 
 
-def read_sheet(path: Path) -> list[OwnPlace]:
+def read_own_places(path: Path) -> list[OwnPlace]:
+    """Read a CSV or xlsx file. Raises UserError, naming each bad cell, unless all of it is good."""
     table = read_table(path, HEADINGS)
     _check_headings(path, table)
     places: dict[str, tuple[int, OwnPlace]] = {}

@@ -3,7 +3,8 @@ import pytest
 from physalia_etl.errors import UserError
 from physalia_etl.evidence import Geotag, PlaceKind
 from physalia_etl.places.locator import Locator
-from physalia_etl.places.own import OwnPlace, read_own_places
+from physalia_etl.places.own import OwnPlace
+from physalia_etl.places.own_sheet import read_own_places
 
 HEADER = "kind,name,municipality,state,same_as,tag_id,meaning,lat,lon,radius_m\n"
 SHEET = """\
@@ -110,3 +111,8 @@ def test_a_bad_cell_is_named_and_nothing_is_read(tmp_path, row, fault):
 def test_a_misspelt_heading_is_not_passed_over(tmp_path):
     with pytest.raises(UserError, match="'radius' is not read; rename it radius_m"):
         read(tmp_path, "name,lat,lon,radius\nXis,-23.402,-45.001,300\n")
+
+
+def test_a_radius_with_its_unit_and_a_state_with_a_full_stop(tmp_path):
+    (place,) = read(tmp_path, "nome,uf,lat,lon,raio_m\nXurupita,SP.,-23.402,-45.001,300 m\n")
+    assert (place.ibge_code, place.radius_m) == (3555406, 300)

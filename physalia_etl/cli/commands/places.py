@@ -19,7 +19,7 @@ def add(
     from physalia_etl.cli.display import progress_bars
     from physalia_etl.pipeline.own_places import add_places
     from physalia_etl.pipeline.process import process
-    from physalia_etl.places.own import read_own_places
+    from physalia_etl.places.own_sheet import read_own_places
     from physalia_etl.store.database import open_store
 
     places = read_own_places(file)
@@ -34,19 +34,20 @@ def add(
 def list_places() -> None:
     """List your own places."""
     from physalia_etl.cli.display import print_table
+    from physalia_etl.places.gazetteer import municipalities
     from physalia_etl.settings import load_settings
     from physalia_etl.store.own_places import read_if_any
 
-    rows = [
-        (own.key, own.name, own.meaning, own.ibge_code and str(own.ibge_code), own.lat, own.lon)
-        for own in read_if_any(load_settings())
-    ]
+    rows = []
+    for own in read_if_any(load_settings()):
+        town = municipalities()[own.ibge_code].label if own.ibge_code else None
+        rows.append((own.key, own.name, own.meaning, town, own.lat, own.lon))
     print_table(("Key", "Name", "Meaning", "Municipality", "Lat", "Lon"), rows)
 
 
 @app.command()
 def remove(keys: Annotated[list[str], typer.Argument(help="Keys from `places list`.")]) -> None:
-    """Remove some of your own places, and place the affected posts again."""
+    """Remove some of your own places, and place their posts again."""
     from physalia_etl.cli.display import progress_bars
     from physalia_etl.pipeline.own_places import remove_places
     from physalia_etl.pipeline.process import process
