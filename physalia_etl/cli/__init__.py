@@ -5,6 +5,7 @@ import importlib
 import io
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
@@ -20,6 +21,23 @@ app = typer.Typer(
 )
 for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
     app.add_typer(importlib.import_module(module.name).app)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"physalia-etl {version('physalia-etl')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the release and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

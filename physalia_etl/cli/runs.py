@@ -104,6 +104,11 @@ def _fetch(store: Store, progress: Progress) -> None:
 def _print_result(store: Store, tally: Tally) -> None:
     print_faults(tally.refused + tally.bad_pictures, FAULTS_SHOWN)
     print_funnel(store, tally)
+    if tally.partial:
+        err.print(
+            "\nPartial posts were captured from a grid, which gives no time or place. "
+            "Open each in your browser, export again, and import that file."
+        )
     with store.engine.connect() as connection:
         disputed = corrections.disputed(connection, tally.post_ids)
         old = corrections.left_behind(

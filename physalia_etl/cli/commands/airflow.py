@@ -12,7 +12,7 @@ def airflow(
         typer.Argument(metavar="[AIRFLOW_COMMAND]...", show_default=False),
     ] = None,
 ) -> None:
-    """Run the nightly service: scheduler, Airflow UI, review page and Postgres.
+    """Run the nightly service: Airflow, the review page and Postgres.
 
     It listens on this machine only, and Ctrl-C stops all of it. Given a command, it runs that one
     Airflow command with the service's configuration instead.

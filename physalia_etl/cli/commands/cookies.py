@@ -21,7 +21,7 @@ def import_cookies(
         ),
     ],
 ) -> None:
-    """Keep your browser's Instagram cookies in a private file, and resume a stopped collection.
+    """Keep your browser's Instagram cookies in a private file. A stopped collection resumes.
 
     Standard input may also hold a request's Cookie header. Instagram's terms forbid automated
     collection without its permission: read docs/collecting.md first.

@@ -14,7 +14,7 @@ def db(
         bool, typer.Option("--new-password", help="Replace the analyst's password.")
     ] = False,
 ) -> None:
-    """Show how to connect from psql, R and QGIS; start or stop the private Postgres.
+    """Start or stop Postgres, or show how to connect from R and QGIS.
 
     Example: physalia-etl db
     """
@@ -30,7 +30,7 @@ def db(
 
 @app.command()
 def start() -> None:
-    """Start the private Postgres, as every other command does when it needs it."""
+    """Start the private Postgres. Other commands do so when they need it."""
     from physalia_etl.store.database import open_store
 
     url = open_store().engine.url

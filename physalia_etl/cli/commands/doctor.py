@@ -11,9 +11,10 @@ def doctor(
         bool, typer.Option("--alert", help="Also send a test message to the alert address.")
     ] = False,
 ) -> None:
-    """Check the database, models, disk, cookies and last good night, and say what to do.
+    """Check the installation, and say what to do.
 
-    It exits with 1 if a check fails.
+    It checks the database, models, disk, cookies and last good night, and exits with 1 if a
+    check fails.
     """
     from physalia_etl.cli.display import print_table
     from physalia_etl.service.doctor import Level, examine

@@ -28,9 +28,10 @@ def evaluate(
         typer.Option(dir_okay=False, help="The page. [default: evaluation.html in the data home]"),
     ] = None,
 ) -> None:
-    """Measure a bundle on the labelled posts that it was not fitted on, and write a page.
+    """Measure a bundle on labelled posts, and write a page.
 
-    The labels are the answers in the database, or those of the tables given.
+    The labels are the answers in the database, or those of the tables given. Posts that the bundle
+    was fitted on are left out.
 
     Example: physalia-etl evaluate --bundle latest
     """

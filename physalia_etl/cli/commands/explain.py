@@ -10,7 +10,7 @@ app = typer.Typer()
 def explain(
     shortcode: Annotated[str, typer.Argument(help="A post's shortcode, id or link.")],
 ) -> None:
-    """Show a post's evidence, and the row of the outcome rule that decided it.
+    """Show a post's evidence, and why it has its outcome.
 
     Example: physalia-etl explain CxYz123abcD
     """

@@ -33,9 +33,9 @@ def export(
         typer.Option("--include-unreviewed", help="In a dwca, add what no person has confirmed."),
     ] = False,
 ) -> None:
-    """Write the records for spreadsheets, QGIS and R, or as a Darwin Core Archive (dwca).
+    """Write the records for spreadsheets, QGIS and R, or for GBIF.
 
-    No export names an author, a caption or a post.
+    dwca is a Darwin Core Archive. No export names an author, a caption or a post.
 
     Example: physalia-etl export gpkg sightings.gpkg --since 2024-01-01 --state SP,RJ
     """

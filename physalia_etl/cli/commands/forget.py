@@ -30,7 +30,7 @@ def forget(
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Erase. Without it, only preview.")] = False,
 ) -> None:
-    """Erase a post or an author for good, so that no import brings them back.
+    """Erase a post or an author for good. No import brings them back.
 
     Example: physalia-etl forget CxYz123abcD --yes
     """

@@ -15,7 +15,7 @@ def locate(
         typer.Argument(help="JSON Lines with caption, location_name, lat and lon; - for stdin."),
     ],
 ) -> None:
-    """Place captions and location tags, one JSON line out for each line in.
+    """Place captions and location tags. One JSON line comes out for each line in.
 
     Example: echo '{"caption": "caravela na #praiadofrances"}' | physalia-etl locate -
     """

@@ -32,9 +32,10 @@ def activate(
     yes: Annotated[bool, typer.Option("--yes", help="Don't ask.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Even if it is worse.")] = False,
 ) -> None:
-    """Show which outcomes a bundle would change, then activate it and score the posts again.
+    """Activate a bundle, and score the posts again.
 
-    A bundle that is worse than the active one on the same test posts is refused.
+    It first shows which outcomes would change. A bundle that is worse than the active one on the
+    same test posts is refused.
 
     Example: physalia-etl models activate latest
     """
@@ -45,7 +46,7 @@ def activate(
 
 @app.command()
 def rollback() -> None:
-    """Go back to the bundle that was active before, and score the posts again."""
+    """Go back to the previous bundle, and score the posts again."""
     from physalia_etl.cli import bundles
 
     bundles.roll_back()

@@ -11,9 +11,10 @@ def prune(
         bool, typer.Option("--dry-run", help="Say what would go; remove nothing.")
     ] = False,
 ) -> None:
-    """Remove the captions and pictures of old rejected posts that nobody labelled.
+    """Remove the captions and pictures of old rejected posts.
 
-    It is off until `retention_days` is set in config.toml. Scores and outcomes stay.
+    It is off until `retention_days` is set in config.toml. Labelled posts stay whole, and the
+    others keep their scores and outcomes.
     """
     from physalia_etl.pipeline import maintenance
     from physalia_etl.store.database import open_store

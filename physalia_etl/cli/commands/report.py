@@ -20,11 +20,13 @@ def report(
         Literal["pt", "en"], typer.Option(help="Of the figures. The bulletin is in Portuguese.")
     ] = "pt",
 ) -> None:
-    """Write a week's one-page bulletin, and the map and seasonality figure as SVG and CSV.
+    """Write a week's bulletin, a map and the seasonality figure.
+
+    The bulletin is one page of HTML. Each figure is an SVG with its CSV.
 
     Example: physalia-etl report --week 2024-01-15 --region nordeste
     """
-    from physalia_etl.errors import UserError
+    from physalia_etl.publish.drafts import drafting
     from physalia_etl.review.bulletin import last_whole_week, report_files, week_of
     from physalia_etl.review.regions import find_region
     from physalia_etl.review.words import Language, Words
@@ -33,12 +35,7 @@ def report(
     days, stretch = week_of(week) if week else last_whole_week(), find_region(region)
     with open_store().engine.connect() as connection:
         files = dict(report_files(connection, stretch, days, Words(Language(language))))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            (folder / name).write_bytes(content)
-            print(folder / name)
-    except OSError as error:
-        raise UserError(
-            f"Cannot write in {folder}: {error.strerror}. Give another folder."
-        ) from None
+    for name, content in files.items():
+        with drafting(folder / name) as draft:
+            draft.write_bytes(content)
+        print(folder / name)

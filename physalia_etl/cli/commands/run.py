@@ -26,7 +26,7 @@ def run(
         typer.Option(exists=True, dir_okay=False, help="A column map for a table of your own."),
     ] = None,
 ) -> None:
-    """Collect posts, or import them from files, and load the sightings.
+    """Collect or import posts, and load the sightings.
 
     Without paths it collects from the inbox and the sources that are set up.
 

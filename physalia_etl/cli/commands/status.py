@@ -7,7 +7,7 @@ FAULTS_SHOWN = 10
 
 @app.command()
 def status() -> None:
-    """Show how many posts have each outcome, what is waiting, and what was set aside."""
+    """Count the posts by outcome, and show what waits or failed."""
     from physalia_etl.cli.display import out, plain, print_table
     from physalia_etl.pipeline.maintenance import outlook
     from physalia_etl.store import bundles, queue, results, summary, unreadable

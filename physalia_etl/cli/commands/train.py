@@ -21,7 +21,7 @@ def train(
         bool, typer.Option("--list-recipes", help="Name the recipes, and train nothing.")
     ] = False,
 ) -> None:
-    """Train a bundle on the answers in the database, or on tables, and test it.
+    """Train a bundle on stored answers or on tables, and test it.
 
     Tables are not imported, and the bundle is not activated. After a kill, the same command goes
     on where it stopped.
