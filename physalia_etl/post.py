@@ -9,6 +9,7 @@ from typing import TypeVar
 from physalia_etl.evidence import Answer, Geotag
 
 Moment = TypeVar("Moment", bound=date)
+Identity = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +120,8 @@ class Post:
 
     `format` names the reader that yielded it, and `raw` is its record as that reader saw it.
     `lacks_details` marks a live listing that waits for its location and album. `is_partial` marks
-    a file's record that lacks them too, and is judged as it is.
+    a file's record that lacks them too, and is judged as it is. `former_ids` are those that 0.1.0
+    may have given a table's row, likeliest first.
     """
 
     source: str
@@ -133,6 +135,11 @@ class Post:
     is_partial: bool = False
     file: str = ""
     position: str = ""
+    former_ids: tuple[Identity, ...] = ()
+
+    @property
+    def identity(self) -> Identity:
+        return self.source, self.source_id
 
 
 @dataclass(frozen=True, slots=True)

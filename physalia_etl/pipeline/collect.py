@@ -16,7 +16,7 @@ from sqlalchemy.exc import DBAPIError
 from physalia_etl.evidence import Answer
 from physalia_etl.pictures import UnreadablePictureError, read_picture
 from physalia_etl.pipeline.worker import Progress, no_progress, past_deadlocks
-from physalia_etl.post import Post, Unreadable
+from physalia_etl.post import Identity, Post, Unreadable
 from physalia_etl.settings import Settings
 from physalia_etl.sources.changes import affected_files
 from physalia_etl.sources.files import read_paths
@@ -111,14 +111,14 @@ def preview(settings: Settings, paths: Sequence[Path], columns: Path | None = No
     """Count what an import would do, and store nothing."""
     store = open_store(settings) if has_database(settings) else None
     tally = Tally()
-    seen: set[posts.Identity] = set()
+    seen: set[Identity] = set()
     for batch, refused in _batches(paths, columns, settings.batch_size):
         kept = batch
         if store:
             with store.engine.connect() as connection:
-                kept = posts.without_erased(connection, batch)
+                kept = posts.without_erased(connection, posts.under_stored_ids(connection, batch))
                 seen |= posts.known_identities(connection, kept)
-        new = {(post.source, post.source_id) for post in kept} - seen
+        new = {post.identity for post in kept} - seen
         seen |= new
         tally.add(Tally(len(new), len(kept) - len(new), len(batch) - len(kept), refused))
         tally.partial += sum(post.is_partial for post in kept)
@@ -155,10 +155,11 @@ def _batches(
 
 def _save(store: Store, connection: Connection, batch: Sequence[Post], keep_links: bool) -> Tally:
     lock(connection, "collect")
+    batch = posts.under_stored_ids(connection, batch)
     erasure.follow_authors(connection, batch)
     kept = posts.without_erased(connection, batch)
     saved = posts.save(connection, kept)
-    refs = [(saved.ids[post.source, post.source_id], ref) for post in kept for ref in post.pictures]
+    refs = [(saved.ids[post.identity], ref) for post in kept for ref in post.pictures]
     known = new_fingerprints.not_needed(connection, saved.ids.values())
     photos = _save_photos(store, sorted({ref.path for _, ref in refs if ref.path}), known)
     good = {path: photo for path, photo in photos.items() if isinstance(photo, Photo)}
@@ -178,7 +179,7 @@ def _save(store: Store, connection: Connection, batch: Sequence[Post], keep_link
         partial=sum(post.is_partial for post in kept),
     )
     for post in kept:
-        tally.note_labels((saved.ids[post.source, post.source_id], post.file), post.answers)
+        tally.note_labels((saved.ids[post.identity], post.file), post.answers)
     return tally
 
 

@@ -70,8 +70,9 @@ def _from_tables(store: Store, paths: Sequence[Path]) -> list[Example]:
     copies = defaultdict(list)
     with store.engine.connect() as connection:
         hasher, locator = Hasher.of(connection), current_locator(connection)
-        for post in posts.without_erased(connection, [r for r in records if isinstance(r, Post)]):
-            copies[post.source, post.source_id].append(post)
+        read = posts.under_stored_ids(connection, [r for r in records if isinstance(r, Post)])
+        for post in posts.without_erased(connection, read):
+            copies[post.identity].append(post)
     answers = {name: found for name in copies if is_labelled(found := _answers(copies[name]))}
     files = {
         name: {ref.path for post in copies[name] for ref in post.pictures if ref.path}

@@ -88,7 +88,19 @@ def expected_names(own: ColumnMap | None) -> list[str]:
 
 
 def choose_map(table: Table, own: ColumnMap | None) -> ColumnMap | None:
-    """The map that fits a table. Raises TableError if the user's own fits it only in part."""
+    """The user's own map, or a format's with everyday headings, or those alone."""
+    everyday = [known for known in _by_fit(table) if not known.recognised_by]
+    if known := fitting_map(table, own):
+        return own if known is own else _completed(table, known, everyday)
+    # 01/02/2024 is read as the language of its own heading has it.
+    everyday.sort(key=lambda known: not bind(table, known).keys() & {"posted_at", "observed_on"})
+    plain = _completed(table, everyday[0], everyday)
+    fields = bind(table, plain).keys()
+    return plain if len(fields) > 1 and fields & {"shortcode", "caption", "pictures"} else None
+
+
+def fitting_map(table: Table, own: ColumnMap | None) -> ColumnMap | None:
+    """The user's own or a format's. Raises TableError if the user's fits the table only in part."""
     if own:
         missing = [
             names[0] or '""'
@@ -101,16 +113,14 @@ def choose_map(table: Table, own: ColumnMap | None) -> ColumnMap | None:
             raise TableError(
                 f"the table has no column {', '.join(missing)}; correct the column map"
             )
-    by_fit = sorted(_known_maps(), key=lambda known: -len(set(filter(table.has, known.names))))
-    everyday = [known for known in by_fit if not known.recognised_by]
-    for known in by_fit:
+    for known in _by_fit(table):
         if any(all(map(table.has, names)) for names in known.recognised_by):
-            return _completed(table, known, everyday)
-    # 01/02/2024 is read as the language of its own heading has it.
-    everyday.sort(key=lambda known: not bind(table, known).keys() & {"posted_at", "observed_on"})
-    plain = _completed(table, everyday[0], everyday)
-    fields = bind(table, plain).keys()
-    return plain if len(fields) > 1 and fields & {"shortcode", "caption", "pictures"} else None
+            return known
+    return None
+
+
+def _by_fit(table: Table) -> list[ColumnMap]:
+    return sorted(_known_maps(), key=lambda known: -len(set(filter(table.has, known.names))))
 
 
 def _completed(table: Table, base: ColumnMap, everyday: Sequence[ColumnMap]) -> ColumnMap:
@@ -120,7 +130,7 @@ def _completed(table: Table, base: ColumnMap, everyday: Sequence[ColumnMap]) -> 
     for known in everyday:
         for field in known.columns.keys() - found.keys():
             spare = [name for name in known.columns[field] if fold(name) not in taken]
-            columns[field] = [*columns.get(field, ()), *spare]
+            columns[field] = list(dict.fromkeys([*columns.get(field, ()), *spare]))
     return base.model_copy(update={"columns": columns})
 
 
@@ -176,10 +186,10 @@ class MappedRow:
         return self.first(field, lambda column: self.row.read(column, parse))
 
     def text(self, field: Field) -> str | None:
-        return self.read(field, _short_text)
+        return self.read(field, short_text)
 
 
-def _short_text(cell: Cell) -> str:
+def short_text(cell: Cell) -> str:
     if len(text := parse_text(cell)) > MAX_NAME_CHARS:
         raise CellError(f"over {MAX_NAME_CHARS:,} characters; shorten it")
     return " ".join(text.split())

@@ -11,6 +11,7 @@ from physalia_etl.post import Post, Unreadable
 from physalia_etl.sources.column_map import ColumnMap, choose_map, expected_names, load_map
 from physalia_etl.sources.fields import RecordError, clean_text, part
 from physalia_etl.sources.folder_tree import DATA_SUFFIXES, FolderTree
+from physalia_etl.sources.former_ids import with_former_ids
 from physalia_etl.sources.instaloader_folder import (
     DEFAULT_STEM,
     PICTURE_SUFFIXES,
@@ -112,7 +113,8 @@ class _Import:
             yield Unreadable(str(path), "", f"the file cannot be read to its end ({error})")
 
     def _read_tables(self, file: BinaryIO, path: Path) -> Iterator[Post | Unreadable]:
-        tables = find_tables(file.read(MAX_TABLE_BYTES + 1), expected_names(self._own_map))
+        data = file.read(MAX_TABLE_BYTES + 1)
+        tables = find_tables(data, expected_names(self._own_map))
         sheets = [(table, known) for table in tables if (known := choose_map(table, self._own_map))]
         if not sheets:
             seen = ", ".join(tables[0].header[:8]) if tables else ""
@@ -127,7 +129,8 @@ class _Import:
         index = self._index if self._tree.roots else PictureIndex(partial(self._beside, path))
         is_empty = True
         for table, column_map in sheets:
-            for item in read_sheet(table, column_map, index, str(path)):
+            items = read_sheet(table, column_map, index, str(path))
+            for item in with_former_ids(items, data, table, column_map, self._own_map, index):
                 is_empty = False
                 yield item
         if is_empty:

@@ -9,9 +9,16 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from physalia_etl.evidence import Answer, Geotag, Question
 from physalia_etl.post import Content, Post, Unreadable
-from physalia_etl.sources.column_map import ColumnMap, Field, MappedRow, bind, unread_columns
+from physalia_etl.sources.column_map import (
+    ColumnMap,
+    Field,
+    MappedRow,
+    bind,
+    short_text,
+    unread_columns,
+)
 from physalia_etl.sources.fields import RecordError, caption_of, geotag
-from physalia_etl.sources.inaturalist_records import physalia_name
+from physalia_etl.sources.inaturalist_records import GENUS, physalia_name
 from physalia_etl.sources.instagram_records import (
     ADVERTISEMENT,
     PRIVATE,
@@ -38,6 +45,8 @@ DAY_START = time(3, tzinfo=UTC)
 FIRST_POSTING_YEAR = 2000
 
 _LINK = re.compile("url|link", re.IGNORECASE)
+_COMMON_NAME = re.compile("caravela|manof?war")
+_SHORT_GENUS = re.compile(r"^P\.? ?(?=physalis|utriculus|megalista|minuta)", re.IGNORECASE)
 _TOTALS = frozenset({"total", "totals", "totais", "total geral", "grand total", "soma"})
 _AUTHOR_FIELDS: Sequence[Field] = ("author_id", "author_handle", "author_name")
 _PLACE_FIELDS: Sequence[Field] = ("location_name", "location_city", "location_state")
@@ -49,23 +58,13 @@ def read_sheet(
     table: Table, column_map: ColumnMap, index: PictureIndex, file: str
 ) -> Iterator[Post | Unreadable]:
     """Raises TableError if the rest of the table cannot be read."""
-    if column_map.day_first != "unknown":
-        table.is_day_first = column_map.day_first
-    elif table.separator != ";":
-        table.is_day_first = None
-    reader = _RowReader(table, column_map, index)
+    reader = RowReader(table, column_map, index)
     if not column_map.recognised_by and (unread := unread_columns(table, column_map)):
         log.warning(
             "%s: these columns are not used: %.200r. docs/importing.md lists those that are.",
             *(file, ", ".join(unread)),
         )
-    sheet = f"sheet {table.name}, " if table.name else ""
-    for row in table:
-        position = f"{sheet}row {row.number}"
-        try:
-            yield replace(reader.read(row), file=file, position=position)
-        except (CellError, RecordError) as error:
-            yield Unreadable(file, position, without_handles(str(error)))
+    yield from reader.rows(file)
     if reader.missing:
         log.warning(
             "%s: no file was found for %d of its picture names, such as %.80r. "
@@ -74,8 +73,13 @@ def read_sheet(
         )
 
 
-class _RowReader:
+class RowReader:
     def __init__(self, table: Table, column_map: ColumnMap, index: PictureIndex) -> None:
+        if column_map.day_first != "unknown":
+            table.is_day_first = column_map.day_first
+        elif table.separator != ";":
+            table.is_day_first = None
+        self._table = table
         self.missing: list[str] = []
         self._map = column_map
         self._index = index
@@ -88,7 +92,16 @@ class _RowReader:
                 for place in table.places(run[0]):
                     self._raw_names[place] = field
 
-    def read(self, source: Row) -> Post:
+    def rows(self, file: str) -> Iterator[Post | Unreadable]:
+        sheet = f"sheet {self._table.name}, " if self._table.name else ""
+        for row in self._table:
+            position = f"{sheet}row {row.number}"
+            try:
+                yield replace(self._read(row), file=file, position=position)
+            except (CellError, RecordError) as error:
+                yield Unreadable(file, position, without_handles(str(error)))
+
+    def _read(self, source: Row) -> Post:
         if source.fault:
             raise CellError(source.fault)
         row = MappedRow(source, self._bound)
@@ -142,12 +155,12 @@ class _RowReader:
         if content.posted_at is None:
             content = replace(content, posted_at=pictures.saved_at())
         if not post.source_id:
-            post = replace(post, source="sheet", source_id=_identity(post.content, pictures))
+            post = replace(post, source="sheet", source_id=content_id(post.content, pictures))
         return replace(post, content=content, pictures=pictures.refs())
 
     def _content(self, row: MappedRow) -> Content:
         seen = self._moment(row, "observed_on")
-        taxon = row.text("scientific_name")
+        taxon = row.read("scientific_name", _parse_taxon)
         return Content(
             posted_at=self._instant(row, "posted_at"),
             caption=row.read("caption", _parse_caption),
@@ -204,7 +217,7 @@ def _filled(original: Content, copy: Content) -> Content:
     )
 
 
-def _identity(content: Content, pictures: RowPictures) -> str:
+def content_id(content: Content, pictures: RowPictures) -> str:
     """Name a row by what neither a new label nor another way of saving the table changes."""
     facts = [cells.fold(content.caption or "")]
     if pictures.names:
@@ -237,6 +250,14 @@ def _geotag(row: MappedRow) -> Geotag | None:
     return geotag(
         name, lat, lon, _exact_id(row, "location_id"), row.read("accuracy_m", parse_metres)
     )
+
+
+def _parse_taxon(cell: Cell) -> str | None:
+    """Any other taxon rejects the row, which a short or a common name for this one must not."""
+    text = short_text(cell)
+    if _COMMON_NAME.search(cells.fold(text)):
+        return None
+    return _SHORT_GENUS.sub(f"{GENUS} ", text)
 
 
 def _parse_caption(cell: Cell) -> str | None:

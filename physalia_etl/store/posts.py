@@ -11,14 +11,12 @@ from sqlalchemy import Connection, Row, text
 from physalia_etl.errors import UserError
 from physalia_etl.evidence import Geotag
 from physalia_etl.outcome import Stage
-from physalia_etl.post import Content, Post
+from physalia_etl.post import Content, Identity, Post
 from physalia_etl.sources.instagram_records import shortcode_in_link
 from physalia_etl.sources.personal import mask_people
-from physalia_etl.store import answers, pruned_copies, queue
+from physalia_etl.store import answers, pruned_copies, queue, state
 from physalia_etl.store.hashing import Hasher
 from physalia_etl.store.statements import insert
-
-Identity = tuple[str, str]
 
 _CONTENT_FIELDS = [field.name for field in fields(Content)]
 _SELECT = f"SELECT id, source, source_id, has_details, {', '.join(_CONTENT_FIELDS)} FROM post"
@@ -70,6 +68,19 @@ def stored_ids(connection: Connection, posts: Sequence[Post]) -> list[int]:
     return [row.id for row in _stored(connection, posts).values()]
 
 
+def under_stored_ids(connection: Connection, posts: Sequence[Post]) -> list[Post]:
+    """A table's row that 0.1.0 stored under another id keeps that one."""
+    former = {identity for post in posts for identity in post.former_ids}
+    if not (former and (last := state.read(connection, "last_post_of_0001"))):
+        return list(posts)
+    old = {key for key, row in _rows(connection, former).items() if row.id <= int(last)}
+    ids = (next(filter(old.__contains__, post.former_ids), post.identity) for post in posts)
+    return [
+        replace(post, source=source, source_id=source_id)
+        for post, (source, source_id) in zip(posts, ids, strict=True)
+    ]
+
+
 def without_erased(connection: Connection, posts: Sequence[Post]) -> list[Post]:
     """Leave out erased posts and erased authors' posts, and what retention took from the rest."""
     posts = _without_pruned(connection, posts)
@@ -84,7 +95,8 @@ def without_erased(connection: Connection, posts: Sequence[Post]) -> list[Post]:
 
 def marks_of(hasher: Hasher, post: Post) -> set[str]:
     """The hashes in `erased` that would keep this copy out."""
-    return {hasher.post(post.source, post.source_id), *author_marks(hasher, post)}
+    names = (hasher.post(*identity) for identity in {post.identity, *post.former_ids})
+    return {*names, *author_marks(hasher, post)}
 
 
 def author_marks(hasher: Hasher, post: Post) -> set[str]:
@@ -98,9 +110,7 @@ def _without_pruned(connection: Connection, posts: Sequence[Post]) -> list[Post]
     contents = read_contents(connection, pruned)
     stored = {(one.source, one.source_id): (one, contents[key]) for key, one in pruned.items()}
     return [
-        pruned_copies.emptied(post, *found)
-        if (found := stored.get((post.source, post.source_id)))
-        else post
+        pruned_copies.emptied(post, *found) if (found := stored.get(post.identity)) else post
         for post in posts
     ]
 
@@ -114,7 +124,7 @@ def save(connection: Connection, posts: Sequence[Post]) -> Saved:
     stored = _stored(connection, posts)
     copies: dict[Identity, list[Post]] = defaultdict(list)
     for post in posts:
-        copies[post.source, post.source_id].append(post)
+        copies[post.identity].append(post)
     rows = {key: _merged(hasher, group, stored.get(key)) for key, group in copies.items()}
     written = insert(
         connection,
@@ -150,7 +160,10 @@ def save(connection: Connection, posts: Sequence[Post]) -> Saved:
 
 
 def _stored(connection: Connection, posts: Sequence[Post]) -> dict[Identity, Row[*tuple[Any, ...]]]:
-    wanted = {(post.source, post.source_id) for post in posts}
+    return _rows(connection, {post.identity for post in posts})
+
+
+def _rows(connection: Connection, wanted: set[Identity]) -> dict[Identity, Row[*tuple[Any, ...]]]:
     # One look-up by index for each, however stale the statistics are during a large import.
     query = f"""
         SELECT found.* FROM unnest(CAST(:ids AS text[])) AS wanted,

@@ -43,6 +43,7 @@ class Grid:
     name: str
     separator: str | None
     rows: Callable[[], Iterator[Sequence[Cell] | CellError]]
+    encoding: str | None = None
 
 
 def read_grids(data: bytes) -> list[list[Grid]]:
@@ -54,7 +55,8 @@ def read_grids(data: bytes) -> list[list[Grid]]:
     if data.startswith(_ZIP):
         return [[Grid(sheet.title, None, partial(_sheet_rows, sheet))] for sheet in _sheets(data)]
     encoding = _encoding(data)
-    return [[Grid("", mark, partial(_text_rows, data, encoding, mark)) for mark in SEPARATORS]]
+    rows = partial(_text_rows, data, encoding)
+    return [[Grid("", mark, partial(rows, mark), encoding) for mark in SEPARATORS]]
 
 
 def _encoding(data: bytes) -> str:

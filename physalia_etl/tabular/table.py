@@ -31,6 +31,7 @@ class Table:
         # What 01/02/2024 means where no other date of its column tells. None refuses it.
         self.is_day_first: bool | None = True
         self.separator = grid.separator
+        self.encoding = grid.encoding
         self._grid = grid
         self._header_row = header_row
         self._date_orders: dict[str, bool | None] = {}

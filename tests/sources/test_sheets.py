@@ -375,3 +375,17 @@ def test_a_table_with_no_link_caption_or_picture_holds_no_posts(sheet):
 def test_a_row_number_beside_an_instagram_link_is_no_observation(sheet):
     post = read_one(sheet({"id": 1, "url": POST_LINK, "observed_on": "2024-01-05", "text": "Vi"}))
     assert (post.source, post.source_id, post.content.caption) == ("instagram", "Caravela001", "Vi")
+
+
+@pytest.mark.parametrize(
+    ("written", "name", "is_rejected"),
+    [
+        ("P. physalis", "Physalia physalis", False),
+        ("Caravela-portuguesa", None, False),
+        ("Portuguese man o' war", None, False),
+        ("P. porpita", "P. porpita", True),
+    ],
+)
+def test_only_another_taxons_name_rejects_a_row(sheet, written, name, is_rejected):
+    post = read_one(sheet({"url": POST_LINK, "legenda": CAPTION, "nome científico": written}))
+    assert (post.content.scientific_name, bool(post.answers)) == (name, is_rejected)
