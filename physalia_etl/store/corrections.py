@@ -33,5 +33,8 @@ def left_behind(
             EXCEPT SELECT unnest(CAST(:ids AS bigint[])))
             AND NOT EXISTS (SELECT FROM post_picture WHERE post_id = post.id)
         ORDER BY source_id"""
-    values = {"files": list(map(Hasher.of(connection).file, files)), "ids": list(post_ids)}
+    # A refused row is still in its file, and its occurrence must not be named for erasure.
+    flawed = text("SELECT DISTINCT file FROM unreadable_record WHERE file = ANY(:files)")
+    whole = set(files).difference(connection.scalars(flawed, {"files": list(files)}))
+    values = {"files": list(map(Hasher.of(connection).file, whole)), "ids": list(post_ids)}
     return connection.scalars(text(query), values).all()

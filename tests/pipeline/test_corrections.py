@@ -6,6 +6,7 @@ import pytest
 
 from physalia_etl.pipeline.collect import import_paths
 from physalia_etl.pipeline.process import process
+from physalia_etl.store import corrections
 from scripts.sample import write_post
 from tests.driving import answer, outcomes, rows
 
@@ -101,3 +102,17 @@ def test_a_corrected_place_name_is_never_silently_lost(store, tmp_path, names, e
         import_paths(store, [sheet])
     process(store)
     assert outcomes(store)["Cabc123"] == expected
+
+
+def test_a_refused_rows_occurrence_is_not_named_for_erasure(store, tmp_path):
+    sheet = tmp_path / "posts.csv"
+
+    def left_behind(*days):
+        lines = (f"Olha ela;{day};Ubatuba;sim\n" for day in ("01/12/2023", *days))
+        sheet.write_text("legenda;data;local;rótulo\n" + "".join(lines))
+        post_ids = import_paths(store, [sheet]).post_ids
+        process(store)
+        with store.engine.connect() as connection:
+            return len(corrections.left_behind(connection, [str(sheet)], post_ids))
+
+    assert [left_behind(day) for day in ("15/01/2024", "janeiro", "16/02/2024")] == [0, 0, 1]
