@@ -19,7 +19,13 @@ from physalia_etl.store.statements import lock
 
 # The search index lags behind edits, and the two clocks differ.
 OVERLAP = timedelta(days=1)
+# Past this many, more missing than shown is a search that works only in part.
+FEW_DELETIONS = 20
 
+_INCOMPLETE = (
+    "iNaturalist's search lacks most stored observations, so none is taken for deleted. "
+    "The next run asks again."
+)
 _LIMITS = Limits(lambda spent: sum(spent.values()) < REQUESTS_PER_DAY, timedelta(hours=1))
 _MISSING = Answer(
     Question.PLACE,
@@ -56,7 +62,9 @@ def _catch_up(visit: Visit) -> Ending:
         # An observation that is now identified as something else has left the search above.
         seen |= _keep(visit, api.by_id([number for number in stored if number not in seen], since))
     if not since:
-        _doubt_missing(visit, set(stored) - seen)
+        missing = set(stored) - seen
+        if not _doubt_missing(visit, missing, at_most=max(FEW_DELETIONS, len(seen))):
+            return Status.CUT_SHORT, _INCOMPLETE
     with visit.store.engine.begin() as connection:
         checkpoints.write(connection, INATURALIST, GENUS, Checkpoint(began, has_passed=True))
     return Status.COMPLETE, ""
@@ -76,19 +84,26 @@ def _keep(visit: Visit, pages: Iterable[Page]) -> set[str]:
     """Store the pages, and return their observations' numbers. None of those is missing now."""
     seen: set[str] = set()
     for page in pages:
-        found = visit.keep(page.records).post_ids
+        tally = visit.keep(page.records)
+        # Votes and flags can change an observation's grade and leave its time of revision.
+        given = tally.labels | {(key, _MISSING_FILE): () for key in tally.post_ids}
         with visit.store.engine.begin() as connection:
-            answers.drop_corrected_labels(connection, {(key, _MISSING_FILE): () for key in found})
+            answers.drop_corrected_labels(connection, given)
         seen |= page.numbers
     return seen
 
 
-def _doubt_missing(visit: Visit, numbers: set[str]) -> None:
-    """Send the accepted to review. A rejection would teach training that they show no animal."""
+def _doubt_missing(visit: Visit, numbers: set[str], at_most: int) -> bool:
+    """Send the accepted to review, unless they are too many, and say whether that was done.
+
+    A rejection would teach training that they show no animal.
+    """
     copies = [Post(INATURALIST, key, Content(), INATURALIST, file=_MISSING_FILE) for key in numbers]
     with visit.store.engine.begin() as connection:
         lock(connection, "collect")
         by_id = {key: copy for copy in copies for key in posts.stored_ids(connection, [copy])}
         outcomes = labels.outcomes(connection, by_id)
         doubts = [(key, by_id[key], _MISSING) for key in by_id if outcomes[key] == Outcome.ACCEPTED]
-        answers.import_labels(connection, doubts, replacing=())
+        if is_credible := len(doubts) <= at_most:
+            answers.import_labels(connection, doubts, replacing=())
+    return is_credible

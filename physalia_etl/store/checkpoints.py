@@ -32,6 +32,11 @@ def write(connection: Connection, source: str, tag: str, checkpoint: Checkpoint)
 
 
 def stored_ids(connection: Connection, source: str) -> list[str]:
-    """The ids, at the source, of the posts whose changes a pass must follow."""
-    query = text("SELECT source_id FROM post WHERE source = :source ORDER BY id")
+    """The ids, at the source, of the posts whose changes a pass must follow.
+
+    A short one with no time of revision is a row's number, in a sheet that passed for an export.
+    """
+    query = text("""
+        SELECT source_id FROM post
+        WHERE source = :source AND (revised_at IS NOT NULL OR length(source_id) > 4) ORDER BY id""")
     return list(connection.scalars(query, {"source": source}))

@@ -2,12 +2,13 @@ import json
 
 import pytest
 
+from physalia_etl.evidence import Answer, Geotag, Question
 from physalia_etl.pipeline.collect import import_paths
 from physalia_etl.pipeline.fetch import fetch_pictures
 from physalia_etl.pipeline.inaturalist import collect_inaturalist
 from physalia_etl.sources import inaturalist
 from physalia_etl.store.effort import Status
-from tests.driving import command, rows
+from tests.driving import answer, command, rows
 from tests.live.setting import configured, stored
 from tests.publish.posts import judge
 from tests.servers.loopback import next_night
@@ -133,3 +134,38 @@ def test_each_request_is_preceded_by_a_pause(enabled, sources, monkeypatch):
     monkeypatch.setattr(inaturalist.time, "sleep", pauses.append)
     collect_inaturalist(enabled)
     assert len(pauses) == len(sources.requests) == 2
+
+
+def test_a_search_that_lacks_most_observations_withdraws_none(enabled, sources, monkeypatch):
+    monkeypatch.setattr("physalia_etl.pipeline.inaturalist.FEW_DELETIONS", 1)
+    api = sources.inaturalist
+    for number in range(1, 4):
+        api.observe(number)
+    outcomes_a_week_later(enabled)
+    api.observations = {1: api.observations[1]}
+    assert outcomes_a_week_later(enabled) == dict.fromkeys("123", "accepted")
+    assert collect_inaturalist(enabled).status == Status.CUT_SHORT
+
+
+def test_a_persons_answer_on_the_place_outlasts_a_deletion(enabled, sources):
+    sources.inaturalist.observe(1), sources.inaturalist.observe(2)
+    outcomes_a_week_later(enabled)
+    answer(enabled, "2", Answer(Question.PLACE, named_place=Geotag("Matinhos, PR")))
+    judge(enabled)
+    del sources.inaturalist.observations[2]
+    assert outcomes_a_week_later(enabled) == dict.fromkeys("12", "accepted")
+
+
+def test_a_flag_that_is_lifted_without_a_revision_no_longer_rejects(enabled, sources):
+    sources.inaturalist.observe(1, spam=True)
+    outcomes_a_week_later(enabled)
+    sources.inaturalist.observations[1]["spam"] = False
+    assert outcomes_a_week_later(enabled) == {"1": "accepted"}
+
+
+def test_a_sheets_row_number_is_not_followed_as_an_observation(enabled, sources, tmp_path):
+    sheet = tmp_path / "own.csv"
+    sheet.write_text("id;observed_on;city;label\n7;2024-01-10;Ubatuba;1\n")
+    import_paths(enabled, [sheet])
+    sources.inaturalist.observe(1), sources.inaturalist.observe(7, "Velella velella")
+    assert outcomes_a_week_later(enabled) == {"1": "accepted", "7": "accepted"}
