@@ -42,14 +42,16 @@ def decode(content: bytes, kept_as: Path | None = None) -> Fingerprint:
 def decode_apart(content: bytes) -> Fingerprint:
     """As `decode`, in another process. Pictures take turns, since memory may be what ran out."""
     with _turn:
+        # One that was killed while it was idle must not be blamed on the next picture.
+        if _child().poll() is not None:
+            _bury_child()
         child = _child()
         assert child.stdin and child.stdout
         with suppress(BrokenPipeError):
             child.stdin.write(b"%d\n%b" % (len(content), content))
             child.stdin.flush()
         if not (reply := child.stdout.readline()):
-            child.communicate()
-            _child.cache_clear()
+            _bury_child()
             raise DecoderCrashError(
                 "the picture crashes its decoder, or needs more memory than there is; "
                 "save it again as a JPEG"
@@ -69,6 +71,11 @@ def _child() -> subprocess.Popen[bytes]:
         child.communicate()
         raise OutageError("The picture decoder does not start. Free some memory, and run again.")
     return child
+
+
+def _bury_child() -> None:
+    _child().communicate()
+    _child.cache_clear()
 
 
 def _serve() -> None:

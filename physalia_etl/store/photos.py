@@ -1,12 +1,13 @@
 """The photo folder: files named by the hash of their bytes.
 
 While a picture is first decoded, an empty file marks it. A mark that stays shows that a run died
-there, and for as long as there is one, new pictures are decoded in a process of their own.
+there. That picture is then decoded in a process of its own, and for a few days so are all others.
 """
 
 import hashlib
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 DRAFT_PREFIX = "partial-"
 _MARK_PREFIX = "decoding-"
+# Long enough for the next nights to meet any other such picture of the run that died.
+_WARY_SECONDS = 3 * 86_400
 # Requests that wait together share one flush of the disk.
 _SYNC_THREADS = 16
 
@@ -73,7 +76,8 @@ class PhotoFolder:
 
         with self._naming_faults():
             self.root.mkdir(mode=0o700, exist_ok=True)
-            is_wary = any(self.root.glob(f"{_MARK_PREFIX}*"))
+            marks = self.root.glob(f"{_MARK_PREFIX}*")
+            is_wary = any(time.time() - mark.stat().st_mtime < _WARY_SECONDS for mark in marks)
             with tempfile.TemporaryDirectory(dir=self.root, prefix=DRAFT_PREFIX) as drafts:
                 yield save
             with ThreadPoolExecutor(_SYNC_THREADS) as pool:
@@ -84,9 +88,10 @@ class PhotoFolder:
         from physalia_etl.pictures import UnreadablePictureError
         from physalia_etl.store.decoding import DecoderCrashError, decode, decode_apart
 
-        self._mark(path).touch()
+        if not (is_suspect := self._mark(path).exists()):
+            self._mark(path).touch()
         try:
-            return decode_apart(content) if is_wary else decode(content, kept_as=path)
+            return decode_apart(content) if is_wary or is_suspect else decode(content, kept_as=path)
         except UnreadablePictureError as error:
             if not isinstance(error, DecoderCrashError):
                 self._mark(path).unlink(missing_ok=True)

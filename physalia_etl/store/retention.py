@@ -43,6 +43,7 @@ _PRUNE = (
     "DELETE FROM raw_record WHERE post_id = ANY(:ids)",
     "DELETE FROM picture_link WHERE post_id = ANY(:ids)",
     "UPDATE post_picture SET url = NULL WHERE post_id = ANY(:ids) AND url IS NOT NULL",
+    "DELETE FROM new_fingerprint WHERE sha256 = ANY(:hashes)",
     "INSERT INTO pruned_picture SELECT unnest(CAST(:hashes AS text[]))",
     # A fingerprint holds a thumbnail. It stays if the picture may show the animal, since a repost
     # with a Brazilian place would otherwise be accepted.

@@ -1,5 +1,6 @@
 """Pictures that crash their decoder, and photos that are lost after they were saved."""
 
+import hashlib
 import os
 import signal
 from dataclasses import replace
@@ -9,11 +10,12 @@ import pytest
 
 from physalia_etl.pipeline.collect import import_paths, save_posts
 from physalia_etl.pipeline.fetch import Fetched, fetch_pictures
+from physalia_etl.pipeline.forget import Request, forget
 from physalia_etl.pipeline.maintenance import prune
 from physalia_etl.sources.files import read_paths
-from physalia_etl.store import decoding
+from physalia_etl.store import decoding, retention
 from scripts.sample import CASCAIS, UBATUBA, draw_picture, write_post
-from tests.driving import command, rows, snapshot
+from tests.driving import command, outcomes, rows, snapshot
 from tests.live.test_fetch import linked
 from tests.pipeline.test_process import decide_all, judge
 from tests.servers.loopback import sources  # noqa: F401
@@ -128,3 +130,41 @@ def test_a_lost_downloads_dead_link_is_asked_once(store, sources):  # noqa: F811
     files(store)[0].unlink()
     sources.media.files.clear()
     assert [fetch_pictures(store) for _ in range(2)] == [Fetched(expired=1), Fetched()]
+
+
+def test_an_old_mark_slows_only_its_own_picture(store, monkeypatch):
+    apart = []
+    monkeypatch.setattr(decoding, "decode_apart", apart.append)
+    store.photos.root.mkdir(exist_ok=True)
+    mark = store.photos.root / f"decoding-{hashlib.sha256(picture(1)).hexdigest()}"
+    mark.touch()
+    store.photos.save(picture(2))
+    os.utime(mark, (0, 0))
+    store.photos.save(picture(3)), store.photos.save(picture(1))
+    assert apart == [picture(2), picture(1)]
+
+
+def test_a_decoder_that_was_killed_while_idle_costs_no_picture():
+    child = decoding._child()
+    child.kill(), child.wait()
+    assert decoding.decode_apart(picture(1)) == decoding.decode(picture(1))
+
+
+@pytest.mark.parametrize("removal", ["forget", "prune"])
+def test_no_link_or_waiting_fingerprint_outlives_its_picture(store, sources, removal):  # noqa: F811
+    linked(store, sources.media.link("a"))
+    fetch_pictures(store)
+    # An import that meets a picture while the filter takes it in leaves such a row.
+    rows(store, "CREATE TABLE waiting AS TABLE new_fingerprint")
+    decide_all(store)
+    rows(store, "INSERT INTO new_fingerprint TABLE waiting; DROP TABLE waiting; ANALYZE")
+    if removal == "forget":
+        forget(store, Request(list(outcomes(store))))
+    else:
+        rows(store, "UPDATE decision SET (outcome, reason) = ('rejected', 'media')")
+        rows(store, "DELETE FROM work")
+        with store.engine.begin() as connection:
+            retention.prune(connection, days=0)
+    query = """SELECT sha256 FROM new_fingerprint UNION SELECT url FROM post_picture WHERE url > ''
+        UNION SELECT attname FROM pg_stats WHERE (tablename, attname) = ('post_picture', 'url')"""
+    assert rows(store, query) == []

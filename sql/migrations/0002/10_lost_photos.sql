@@ -1,4 +1,6 @@
 ALTER TABLE post_picture ADD url text;
+-- The planner's statistics would keep sampled links after their posts are erased.
+ALTER TABLE post_picture ALTER url SET STATISTICS 0;
 COMMENT ON COLUMN post_picture.url IS
     'The link that it was downloaded from, which is tried again if the file is lost.';
 
