@@ -214,7 +214,8 @@ def _refuse_misspelt_variables() -> None:
     given = [name for name, value in os.environ.items() if value and not _is_link(value)]
     # Pydantic takes its variables in any letter case, but the home is read before it starts.
     read = {name.upper() for name in given if name.upper() != "PHYSALIA_HOME"}.union(given)
-    for typed in given:
+    # No setting is a host, though each port's name is two letters from one.
+    for typed in (name for name in given if not name.upper().endswith("_HOST")):
         name = _meant(typed.upper().replace("_ETL_", "_"), prefix="physalia")
         if name and _variable(name) not in read:
             raise UserError(

@@ -77,7 +77,16 @@ def test_a_misspelt_variable_is_refused_with_the_right_name(monkeypatch, typed, 
 @pytest.mark.parametrize(
     "name",
     [
-        *("TEST_DATA", "PASSWORD_FILE", "HOST", "NAME", "VERSION", "MODEL", "TEST_DATABASE_URL"),
+        *(
+            "TEST_DATA",
+            "REVIEW_HOST",
+            "PASSWORD_FILE",
+            "HOST",
+            "NAME",
+            "VERSION",
+            "MODEL",
+            "TEST_DATABASE_URL",
+        ),
         *("PORT", "SERVICE_HOST", "PORT_8080_TCP_ADDR", "ETL_PORT", "DATABASE_PORT", "DB_PORT"),
         *("REVIEW_PORT", "REVIEW_SERVICE_PORT", "AIRFLOW_PORT", "ETL_REVIEW_PORT"),
     ],
