@@ -144,10 +144,11 @@ def test_an_empty_export_fails_and_says_why(store, tmp_path):
     assert "the file is empty" in " ".join((result.stdout + result.stderr).split())
 
 
-def test_a_dry_run_counts_partial_captures(tmp_path):
+def test_partial_captures_are_counted_with_the_next_step(store, tmp_path):
     grid = {"code": "Caravela001", "_zs_partial": True, "display_uri": "https://media.example/s"}
     result = command("run", "--dry-run", save_lines(tmp_path / "grid.ndjson", captured(grid)))
     assert "Partial, with no time or place: 1." in result.stdout
+    assert "export again" in command("run", "--no-fetch", tmp_path / "grid.ndjson").stderr
 
 
 def test_a_correction_that_replaces_nothing_says_how_to_finish_it(store, tmp_path):

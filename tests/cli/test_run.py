@@ -101,14 +101,14 @@ def test_a_run_fails_when_nothing_could_be_read(store, tmp_path):
 
 
 def test_a_lost_photo_sets_its_post_aside_until_it_is_imported_again(store, tmp_path):
-    write_post(tmp_path, "Post", tag=CASCAIS)
+    write_post(tmp_path, "Post", tag=UBATUBA)
     import_paths(store, [tmp_path])
     shutil.rmtree(store.photos.root)
     process(store)
-    assert outcomes(store) == {"Post": "set_aside filter"}
+    assert outcomes(store) == {"Post": "set_aside score"}
     import_paths(store, [tmp_path])
     process(store)
-    assert outcomes(store) == {"Post": "rejected foreign"}
+    assert outcomes(store) == {"Post": "rejected media"}
 
 
 def test_missing_models_stop_the_run_and_count_against_no_post(store, tmp_path, monkeypatch):
