@@ -44,6 +44,7 @@ class Streams:
         model = processor.core().read_model(file.read_bytes(), self._weights)
         self._model = processor.core().compile_model(model, "CPU", options)
         self._calls = count()
+        self._release_pages()
 
     def __call__(self, values: NetworkInput) -> Vector:
         request = self._model.create_infer_request()
@@ -51,9 +52,12 @@ class Streams:
         request.start_async(values[None], share_inputs=True)
         request.wait()
         if next(self._calls) % RELEASE_EVERY == 0:
-            # OpenVINO works from its own copy of most weights. The rest are read again if needed.
-            self._mapped.madvise(mmap.MADV_DONTNEED)
+            self._release_pages()
         return np.array(request.get_output_tensor().data[0], np.float32)
+
+    def _release_pages(self) -> None:
+        """OpenVINO works from its own copy of most weights. The rest are read again if needed."""
+        self._mapped.madvise(mmap.MADV_DONTNEED)
 
 
 @dataclass(frozen=True)
