@@ -44,8 +44,10 @@ def with_former_ids(
         return {}
 
     is_everyday = not (column_map.recognised_by or column_map is own)
+    # An export's rows always had their own ids, but any table may pass for iNaturalist's.
+    is_export = column_map.needs_id and column_map.name != "inaturalist"
     for item in items:
-        if isinstance(item, Unreadable) or item.source == "inaturalist":
+        if isinstance(item, Unreadable) or is_export or item.source == "inaturalist":
             yield item
         elif is_everyday:
             yield replace(item, former_ids=_as_users_mapped_it(item))
