@@ -23,6 +23,7 @@ _SOURCE_PAGES = {
     "instagram": "https://www.instagram.com/p/{}/",
     "inaturalist": "https://www.inaturalist.org/observations/{}",
 }
+_CLEAR_PICTURE = 0.9
 _UNPLACED = (PlaceKind.HINT, PlaceKind.CONFLICT, PlaceKind.NONE)
 
 
@@ -68,7 +69,16 @@ class Card:
         is_merged = Question.DUPLICATE in self.case.answers.reviewed
         if is_merged and self.notes.outcome == Outcome.DUPLICATE:
             return "reason.merged"
+        if self.notes.reason == "uncertain" and self._is_held_by_its_caption:
+            return "reason.second_hand"
         return f"reason.{self.notes.reason}" if self.notes.reason else None
+
+    @property
+    def _is_held_by_its_caption(self) -> bool:
+        score = self.case.stored_score and self.case.stored_score.score
+        if not score or score.lacks_second_look or self.case.answers.animal:
+            return False
+        return (score.picture_score or 0) >= _CLEAR_PICTURE and (score.caption_score or 0) < 0.5
 
     @property
     def open_question(self) -> Question | None:
