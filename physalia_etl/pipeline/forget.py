@@ -12,6 +12,7 @@ from physalia_etl.pipeline.load import load
 from physalia_etl.post import Post
 from physalia_etl.publish.backup import known_backups, remove_abandoned
 from physalia_etl.publish.backup_file import marks_file, write_marks
+from physalia_etl.publish.choices import SOURCES
 from physalia_etl.settings import Settings
 from physalia_etl.sources.files import read_paths
 from physalia_etl.store import bundles, erasure, leftovers, posts
@@ -21,7 +22,6 @@ from physalia_etl.store.hashing import Hasher
 
 # A sheet's row without a link does not say where it was posted.
 _AUTHOR_SOURCES = {"instagram": ("instagram", "sheet"), "inaturalist": ("inaturalist",)}
-_ALL_SOURCES = ("instagram", "inaturalist", "sheet")
 _PROFILE_LINK = re.compile(
     r"(?:instagram\.com/(?:stories/|_u/)?(?!(?:p|reels?|tv|share|explore|stories|highlights)/)"
     r"|(?:inaturalist|biodiversity4all)[\w.]*/(?:people|users)/)([\w.-]+)",
@@ -145,7 +145,7 @@ def _find(connection: Connection, hasher: Hasher, name: str) -> Sequence[int]:
         found = posts.find(connection, name)
     except UserError:
         source_id = posts.source_id_in(name)
-        if erasure.marks(connection) & {hasher.post(s, source_id) for s in _ALL_SOURCES}:
+        if erasure.marks(connection) & {hasher.post(s, source_id) for s in SOURCES}:
             return []
         raise
     if len(found) > 1:
