@@ -14,9 +14,9 @@ from physalia_etl.settings import ModelSettings
 # Where rounding could change a verdict, a look is taken again in fp32. For the first look that is
 # within this distance of a gate, in log-odds. int8 moves it by 0.2 as a rule, but by 0.9 at worst.
 NEAR_GATE = 1.0
-# For the second it is around the starter's `yes`, by twice what int8 does. Following each bundle's
-# own thresholds would make a rescoring run the network again.
-CLOSE_CALL = (0.52, 0.67)
+# For the second it is around the starter's two thresholds, by twice what int8 does. Following each
+# bundle's own would make a rescoring run the network again.
+CLOSE_CALLS = ((0.022, 0.04), (0.52, 0.67))
 
 Look = Reading | Comparison
 
@@ -45,8 +45,6 @@ class PictureScorer:
         best: Look = first
         try:
             best = self._gated(second, picture, first)
-            if isinstance(best, Comparison) and _is_close(best):
-                best = second.at(picture, exact=True)
             if self._verdict(best) is not Verdict.YES and (spot := self._spot(second, picture)):
                 best = max(best, spot, key=lambda look: look.score)
         except NoSecondLookError:
@@ -61,13 +59,13 @@ class PictureScorer:
     ) -> Look:
         """The second look, or the first if that stays under the gate."""
         gate = second.plan.spot_gate if of_spot else second.plan.gate
-        seen = second.at(picture, of_spot) if first.score >= gate else None
+        seen = _careful_look(second, picture, of_spot) if first.score >= gate else None
         # After a `no` it does not matter whether the picture should have passed.
         is_settled = seen and self._verdict(seen) is Verdict.NO
         if is_settled or abs(log_odds(first.score) - log_odds(gate)) >= NEAR_GATE:
             return seen or first
         first = self._first(picture, of_spot, exact=True)
-        return second.at(picture, of_spot) if first.score >= gate else first
+        return _careful_look(second, picture, of_spot) if first.score >= gate else first
 
     def _spot(self, second: SecondLooker, picture: Picture) -> Comparison | None:
         """The look at a small spot, if there is one that may be the animal."""
@@ -89,5 +87,10 @@ class PictureScorer:
         return PictureScore(look.score, look.media_class(is_animal), verdict)
 
 
+def _careful_look(second: SecondLooker, picture: Picture, of_spot: bool) -> Comparison:
+    look = second.at(picture, of_spot)
+    return second.at(picture, of_spot, exact=True) if _is_close(look) else look
+
+
 def _is_close(look: Comparison) -> bool:
-    return CLOSE_CALL[0] <= look.score <= CLOSE_CALL[1]
+    return any(low <= look.score <= high for low, high in CLOSE_CALLS)

@@ -20,7 +20,7 @@ from physalia_etl.classify.fast_networks import FastNetwork
 from physalia_etl.classify.features import MemoryCache
 from physalia_etl.classify.fusion import log_odds, probability
 from physalia_etl.classify.heads import LinearHead
-from physalia_etl.classify.looks import CLOSE_CALL
+from physalia_etl.classify.looks import CLOSE_CALLS
 from physalia_etl.classify.lots import look_at
 from physalia_etl.classify.manifest import Tuned
 from physalia_etl.classify.scorer import Scorer, Subject
@@ -290,7 +290,7 @@ def test_a_close_call_is_taken_again_in_fp32_and_kept(test_data, tmp_path):
     cache = MemoryCache()
     (fast,) = Scorer(STARTER, ModelSettings(), cache).score_pictures([(key, file)]).values()
     (exact,) = Scorer(STARTER, ModelSettings(runtime="torch")).score_files([file])
-    assert CLOSE_CALL[0] < exact.probability < CLOSE_CALL[1]
+    assert any(low < exact.probability < high for low, high in CLOSE_CALLS)
     assert fast.probability == pytest.approx(exact.probability, abs=0.005)
     bare = Scorer(STARTER, ModelSettings(folder=tmp_path), cache)
     assert bare.score_pictures([(key, tmp_path / "gone.jpg")]) == {key: fast}
