@@ -1,8 +1,8 @@
 """The fast path's verdicts beside PyTorch's in fp32: python -m benchmarks.agreement PHOTOS
 
 Each .jpg under PHOTOS is judged alone, and in a post with one of the held-out captions.
-`--bundle FOLDER` takes a trained bundle for the starter. `--held-out` skips the photos whose SHA-256
-begins with an even byte, which leaves those for training it.
+`--bundle FOLDER` takes a trained bundle for the starter. `--held-out` skips the photos whose
+SHA-256 begins with an even byte, which leaves those for training it.
 """
 
 import hashlib
