@@ -12,8 +12,8 @@ from physalia_etl.evidence import MediaClass, Verdict
 from physalia_etl.settings import ModelSettings
 
 # Where rounding could change a verdict, a look is taken again in fp32. For the first look that is
-# within this distance of a gate, in log-odds. int8 moves it by 0.2 as a rule.
-NEAR_GATE = 0.6
+# within this distance of a gate, in log-odds. int8 moves it by 0.2 as a rule, but by 0.9 at worst.
+NEAR_GATE = 1.0
 # For the second it is around the starter's two thresholds, and widest where rounding could make a
 # `yes`. Following each bundle's own thresholds would make a rescoring run the network again.
 CLOSE_CALLS = ((0.024, 0.037), (0.55, 0.72))
