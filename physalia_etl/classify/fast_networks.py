@@ -22,7 +22,8 @@ from physalia_etl.classify.threads import MAX_CORES
 
 log = logging.getLogger(__name__)
 
-RELEASE_EVERY = 64
+# Even a short caption maps much of mBERT's table of words.
+RELEASE_EVERY = 4
 
 
 class Streams:
