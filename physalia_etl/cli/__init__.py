@@ -43,7 +43,7 @@ def _options(
 def main() -> None:
     # Imports and the gazetteer make many lasting objects, which the default would keep sweeping.
     gc.set_threshold(50_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         app(prog_name="physalia-etl")
