@@ -267,8 +267,7 @@ def test_the_real_picture_networks_agree_with_torch(spec, tmp_path):
         ModelSettings(),
     )
     (features,) = run(spec, settings, inputs)
-    limit = 2 * agreement.MAX_DIFFERENCE[spec.kind, "int8"]
-    assert difference(features, *in_torch(spec, settings, inputs)) < limit
+    assert difference(features, *in_torch(spec, settings, inputs)) < 0.1
 
 
 def test_real_verdicts_equal_torchs_and_the_cascade_changes_none(test_data):
