@@ -1,0 +1,12 @@
+"""What release 0.3.1 stores."""
+
+from alembic import op
+
+from physalia_etl.store.db.schema import run_scripts
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    run_scripts(op.get_bind(), revision)
