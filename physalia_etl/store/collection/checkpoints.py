@@ -17,6 +17,7 @@ class Checkpoint:
     newest_read: datetime | None = None
     passed_at: datetime | None = None
     hashtag_id: str | None = None
+    read_since: datetime | None = None
     # These describe an unfinished pass.
     route: str | None = None
     resume_after: str | None = None

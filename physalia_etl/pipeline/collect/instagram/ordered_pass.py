@@ -6,6 +6,7 @@ costs one request, and the next day's first pass reads all of that again.
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from physalia_etl.pipeline.collect.collection import BudgetSpentError, CollectionRun, Ending
 from physalia_etl.pipeline.collect.instagram.access import SECTIONS
@@ -16,6 +17,7 @@ from physalia_etl.sources.refusals import ChangedReplyError
 from physalia_etl.store.collection import checkpoints
 from physalia_etl.store.collection.checkpoints import Checkpoint
 from physalia_etl.store.collection.effort import Status
+from physalia_etl.words.phrases import say
 
 # Old posts turn up among new ones, so only so many in a row end a pass.
 OLD_IN_A_ROW = 24
@@ -39,32 +41,50 @@ def read_page(run: CollectionRun, instagram: Instagram, tag: str, after: str | N
 
 
 def catch_up(run: CollectionRun, instagram: Instagram) -> Ending:
-    with run.store.engine.connect() as connection:
-        checkpoint = checkpoints.read(connection, run.key.source, run.key.tag)
-    if checkpoint is None:
-        history = timedelta(days=run.store.settings.instagram.history_days)
-        checkpoint = _save(run, Checkpoint(datetime.now(UTC) - history))
-    if checkpoint.route == run.route.name:
-        # Starting from the top each night would never get through a backlog larger than the budget.
-        resumed = _Pass(run, instagram, checkpoint)
-        try:
-            resumed.read()
-        except ChangedReplyError:
-            if resumed.pages:
-                raise
-            _save(run, checkpoint.from_the_top())  # The cursor may just be too old.
-        checkpoint = resumed.checkpoint
-    return _Pass(run, instagram, checkpoint.from_the_top()).read()
+    """Read the new posts, and then any part of `history_days` that no pass has read."""
+    tag = run.key.tag
+    earliest = datetime.now(UTC) - timedelta(days=run.store.settings.instagram.history_days)
+    checkpoint = _stored(run, tag) or _save(run, tag, Checkpoint(earliest, read_since=earliest))
+    # Starting from the top each night would never get through a backlog larger than the budget.
+    resumed = _Pass(run, instagram, tag, checkpoint)
+    resumed.resume()
+    new = _Pass(run, instagram, tag, resumed.checkpoint.from_the_top())
+    ending = new.read()
+    read_since = new.checkpoint.read_since
+    if ending[0] != Status.COMPLETE or (read_since and read_since <= earliest):
+        return ending
+    if not _read_history(run, instagram, earliest):
+        return Status.COMPLETE, say("collection.history")
+    _save(run, tag, replace(new.checkpoint, read_since=earliest))
+    return ending
+
+
+def _read_history(run: CollectionRun, instagram: Instagram, earliest: datetime) -> bool:
+    """Say whether it got that far. It has its own checkpoint, so new posts never wait for it."""
+    name = f"{run.key.tag} (history)"
+    stored = _stored(run, name) or Checkpoint(earliest)
+    checkpoint = replace(stored, complete_until=earliest, has_passed=False, newest_read=None)
+    try:
+        status, _ = (
+            _Pass(run, instagram, name, checkpoint).resume()
+            or _Pass(run, instagram, name, checkpoint.from_the_top()).read()
+        )
+    except BudgetSpentError:
+        return False
+    return status == Status.COMPLETE
 
 
 class _Pass:
-    """An error leaves the stored checkpoint at the page that failed."""
+    """An error leaves the checkpoint, which is stored under `name`, at the page that failed."""
 
-    def __init__(self, run: CollectionRun, instagram: Instagram, checkpoint: Checkpoint) -> None:
+    def __init__(
+        self, run: CollectionRun, instagram: Instagram, name: str, checkpoint: Checkpoint
+    ) -> None:
         self._run = run
         self._instagram = instagram
+        self._save = partial(_save, run, name)
         self.checkpoint = checkpoint
-        self.pages: set[frozenset[str]] = set()
+        self._pages: set[frozenset[str]] = set()
         self._times: list[datetime] = []
         self._has_new_below_old = False
         self._began = None if checkpoint.resume_after else datetime.now(UTC)
@@ -73,6 +93,18 @@ class _Pass:
         else:
             self._last_pass = checkpoint.complete_until
             self._old_until = self._last_pass - OVERLAP
+
+    def resume(self) -> Ending | None:
+        """Go on with an unfinished pass, if this route has one."""
+        if self.checkpoint.route != self._run.route.name:
+            return None
+        try:
+            return self.read()
+        except ChangedReplyError:
+            if self._pages:
+                raise
+            self._save(self.checkpoint.from_the_top())  # The cursor may just be too old.
+            return None
 
     def read(self) -> Ending:
         """A listing out of time order is read as far as the budget goes, and never resumed."""
@@ -86,14 +118,14 @@ class _Pass:
             ending = Status.OUT_OF_ORDER, OUT_OF_ORDER
         is_complete = ending[0] == Status.COMPLETE
         ended = self._passed() if is_complete else self.checkpoint
-        self.checkpoint = _save(self._run, ended.from_the_top())
+        self.checkpoint = self._save(ended.from_the_top())
         return ending
 
     def _read_pages(self) -> Ending:
         while True:
             cursor = self.checkpoint.resume_after
             page = read_page(self._run, self._instagram, self._run.key.tag, cursor)
-            if page.positions in self.pages:
+            if page.positions in self._pages:
                 return Status.CUT_SHORT, _CUT_SHORT
             keep_listed(self._run, page)
             if not page.records:
@@ -106,7 +138,7 @@ class _Pass:
                 has_met_last_pass = bool(page.times) and page.times[-1] <= self._last_pass
                 is_whole = has_met_last_pass or not self.checkpoint.has_passed
                 return (Status.COMPLETE, "") if is_whole else (Status.CUT_SHORT, _CUT_SHORT)
-            _save(self._run, self.checkpoint if is_in_order else self.checkpoint.from_the_top())
+            self._save(self.checkpoint if is_in_order else self.checkpoint.from_the_top())
 
     def _is_in_order(self) -> bool:
         return not self._has_new_below_old and is_in_time_order(self._times)
@@ -119,7 +151,7 @@ class _Pass:
         return OLD_IN_A_ROW if newest and newest > self._old_until else OLD_IN_A_ROW_FROM_THE_TOP
 
     def _advance(self, page: Page) -> None:
-        self.pages.add(page.positions)
+        self._pages.add(page.positions)
         self._times += page.times
         in_a_row = self.checkpoint.old_in_a_row
         for time in page.times:
@@ -147,7 +179,12 @@ class _Pass:
         )
 
 
-def _save(run: CollectionRun, checkpoint: Checkpoint) -> Checkpoint:
+def _stored(run: CollectionRun, name: str) -> Checkpoint | None:
+    with run.store.engine.connect() as connection:
+        return checkpoints.read(connection, run.key.source, name)
+
+
+def _save(run: CollectionRun, name: str, checkpoint: Checkpoint) -> Checkpoint:
     with run.store.engine.begin() as connection:
-        checkpoints.write(connection, run.key.source, run.key.tag, checkpoint)
+        checkpoints.write(connection, run.key.source, name, checkpoint)
     return checkpoint

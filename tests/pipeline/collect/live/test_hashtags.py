@@ -251,3 +251,34 @@ def test_a_damaged_cookie_file_asks_for_cookies(store, sources, home):
     cookie_file(home).write_text("{")
     assert collect_hashtag(store, TAG).status == Status.NEEDS_LOGIN
     assert sources.requests == []
+
+
+@pytest.mark.parametrize("read_since", ["read_since", "NULL"])
+def test_raising_history_days_reads_further_back_once(store, sources, read_since):
+    sources.instagram.posts("Ancient", 60, TAG, hours_ago=200 * 24)
+    codes = sources.instagram.posts("Old", 90, TAG, hours_ago=OLD)
+    codes += sources.instagram.posts("New", 3, TAG)
+    collect_hashtag(store, TAG)
+    assert not set(codes) <= set(stored(store))
+    rows(store, f"UPDATE checkpoint SET read_since = {read_since}")
+    store = configured(store, history_days=60)
+    assert collect_hashtag(store, TAG).status == Status.COMPLETE
+    assert set(codes) <= set(stored(store))
+    next_night(store)
+    assert collect_hashtag(store, TAG).requests == 3
+
+
+def test_new_posts_do_not_wait_while_older_ones_take_several_nights(store, sources):
+    codes = sources.instagram.posts("Old", 100, TAG, hours_ago=OLD)
+    sources.instagram.post("First", TAG)
+    collect_hashtag(store, TAG)
+    store = configured(store, history_days=60, requests_per_day=28)
+    unfinished = []
+    for night in range(3):
+        next_night(store)
+        new = sources.instagram.post(f"Night{night}", TAG)
+        result = collect_hashtag(store, TAG)
+        assert (result.status, new in stored(store)) == (Status.COMPLETE, True)
+        unfinished.append("history_days" in result.message)
+    assert unfinished == [True, True, False]
+    assert set(codes) <= set(stored(store))
