@@ -11,6 +11,7 @@ from physalia_etl.dags.wiring import OCCURRENCE, journal, log, store, task, task
 from physalia_etl.errors import UserError
 from physalia_etl.service import INFERENCE_POOL
 from physalia_etl.service.night.steps import Kind, Step
+from physalia_etl.words.phrases import say
 
 if TYPE_CHECKING:
     from physalia_etl.service.night.run import Run
@@ -71,14 +72,14 @@ def _run(kind: Kind) -> "Run":
 @sdk.task(trigger_rule=TriggerRule.ALL_DONE)
 def summary(kind: int, task_names: Sequence[str]) -> None:
     """Write what the run did into its note."""
-    from physalia_etl.service.night.summary import UNCOUNTED, as_note, end_counting, paragraphs
+    from physalia_etl.service.night.summary import as_note, end_counting, paragraphs
 
     context = get_current_context()
     run_journal = journal(context)
     try:
         headline = end_counting(Kind(kind), store(), run_journal)
     except UserError:
-        headline = UNCOUNTED
+        headline = [say("headline.uncounted")]
     written = paragraphs(headline, run_journal, task_names)
     log.info("%s", "\n".join(written))
     context["ti"].update_dagrun_note(as_note(written, run_journal.read("note", str) or ""))

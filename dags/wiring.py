@@ -15,6 +15,7 @@ from airflow.sdk.exceptions import AirflowSkipException
 
 from physalia_etl.errors import OutageError, UserError
 from physalia_etl.service.night.steps import SkippedError
+from physalia_etl.words.phrases import set_language
 
 if TYPE_CHECKING:
     from physalia_etl.service.night.journal import Journal
@@ -79,9 +80,12 @@ def store() -> "Store":
 
 
 def journal(context: Context) -> "Journal":
+    """Every task and callback opens it first, and from then on speaks the user's language."""
     from physalia_etl.service.night.journal import Journal
 
-    return Journal(context["dag"].dag_id, context["run_id"])
+    opened = Journal(context["dag"].dag_id, context["run_id"])
+    set_language(opened.home.settings.language)
+    return opened
 
 
 def report_failure(context: Context) -> None:

@@ -8,6 +8,7 @@ from pydantic import SecretStr
 
 from physalia_etl.service.night.journal import Journal
 from physalia_etl.settings import Settings
+from physalia_etl.words.phrases import say
 from physalia_etl.zone import BRASILIA
 
 log = logging.getLogger(__name__)
@@ -43,8 +44,8 @@ def report_failure(journal: Journal) -> None:
     sent = kept_in.read("alerted", list[str]) or []
     failures = journal.failures()
     if not (failures or sent):
-        failures = {"It ended before it could say why. See the red task's log.": ["A task"]}
+        failures = {say("night.no_cause"): [journal.dag_id]}
     new = [f"{', '.join(tasks)}: {cause}" for cause, tasks in failures.items() if cause not in sent]
-    body = "\n\n".join([*new, f"Logs and reruns: {journal.home.url}"])
-    if new and send(journal.home.settings, f"Failed: {journal.run_name}", body):
+    body = "\n\n".join([*new, say("night.logs", url=journal.home.url)])
+    if new and send(journal.home.settings, say("night.failed", run=journal.run_name), body):
         kept_in.write("alerted", [*sent, *failures])

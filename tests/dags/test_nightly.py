@@ -82,9 +82,15 @@ def test_an_outage_is_retried_and_a_broken_invariant_fails_the_run(
     import_inbox(store)
     catch_up(store)
     rows(store, "DELETE FROM work")
+    (home / "config.toml").write_text('language = "pt"')
+    (home / "inbox" / "praias.csv").write_text("data;cidade;UF\n31/02/2024;Matinhos;PR\n")
 
     run = airflow.run("physalia_nightly")
 
     assert (run.states["collect.inaturalist"], run.tries["collect.inaturalist"]) == ("success", 2)
     assert (run.state, run.states["check"], run.tries["check"]) == ("failed", "failed", 1)
     assert "have no outcome, yet wait for no stage: 1" in run.note
+    # The night speaks the language of the settings, also in what it stores.
+    assert "**Nesta execução: " in run.note
+    ((cause,),) = rows(store, "SELECT cause FROM unreadable_record")
+    assert "não é uma data" in cause

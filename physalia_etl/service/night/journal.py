@@ -15,11 +15,11 @@ from physalia_etl.errors import UserError
 from physalia_etl.service.environment import AirflowHome
 from physalia_etl.service.night.steps import SkippedError
 from physalia_etl.store.disk import drafting
+from physalia_etl.words.phrases import say
 
 T = TypeVar("T")
 
 MAX_CAUSE_CHARACTERS = 600
-_CUT_SHORT = "It was stopped before its end, perhaps for lack of memory. See the task's log."
 
 
 class Journal:
@@ -37,7 +37,7 @@ class Journal:
         """Replace what an earlier try left. A task that is killed leaves a cause too."""
         (self._folder / f"{task}.lines").unlink(missing_ok=True)
         cause = self._folder / f"{task}.cause"
-        _write(cause, "w", _CUT_SHORT)
+        _write(cause, "w", say("night.cut_short"))
         try:
             yield
         except SkippedError as skipped:
@@ -87,7 +87,7 @@ def _cause_of(error: BaseException) -> str:
     # An unexpected error's text can quote a caption, and alerts pass through other services.
     if isinstance(error, UserError):
         return str(error)[:MAX_CAUSE_CHARACTERS]
-    return f"{type(error).__name__}; see the task's log."
+    return say("night.unexpected", error=type(error).__name__)
 
 
 def _write(file: Path, mode: str, line: str) -> None:

@@ -9,14 +9,13 @@ from physalia_etl.service.night.steps import Kind
 from physalia_etl.store.db.database import Store
 from physalia_etl.store.reports import nights
 from physalia_etl.store.reports.nights import Snapshot
-from physalia_etl.words.phrases import say
+from physalia_etl.words.phrases import PHRASES, say
 
-UNCOUNTED = ["This run: nothing could be counted."]
 # Airflow's limit.
 MAX_NOTE_CHARACTERS = 1_000
-_OPENING = "**This run"
+# How a summary begins, in either language. It tells a summary from a person's own note.
+_OPENINGS = tuple(f"**{phrase.partition(':')[0]}" for phrase in PHRASES["headline.this_run"])
 _ABOVE_OWN_NOTE = "\n\n---\n\n"
-_MORE = "\n\nThe log of `summary` has more."
 
 _CODE_OR_MARKUP = re.compile(r"(`[^`]+`)|[`\\*\[\]<>&|~$]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -90,7 +89,7 @@ def paragraphs(headline: Sequence[str], journal: Journal, tasks: Sequence[str]) 
     """The summary in Markdown. The UI shows only the first line until it is clicked."""
     first, *others = map(_escaped, headline)
     failures = [
-        f"{_OPENING} failed in `{names[0]}`.** {_escaped(cause)}"
+        f"**{say('headline.failed', task=names[0])}** {_escaped(cause)}"
         for cause, names in journal.failures().items()
         if names[0].split()[0] in tasks
     ]
@@ -100,14 +99,15 @@ def paragraphs(headline: Sequence[str], journal: Journal, tasks: Sequence[str]) 
 
 def as_note(paragraphs: Sequence[str], old_note: str) -> str:
     """The paragraphs that fit in a run's note, above whatever a person wrote there."""
-    own = old_note.partition(_ABOVE_OWN_NOTE)[2] if old_note.startswith(_OPENING) else old_note
+    own = old_note.partition(_ABOVE_OWN_NOTE)[2] if old_note.startswith(_OPENINGS) else old_note
     ending = own and _ABOVE_OWN_NOTE + own
+    see_log = "\n\n" + say("headline.more")
     kept: list[str] = []
     for paragraph in paragraphs:
-        fits = len("\n\n".join([*kept, paragraph]) + _MORE + ending) <= MAX_NOTE_CHARACTERS
-        if fits and (kept or paragraph.startswith(_OPENING)):
+        fits = len("\n\n".join([*kept, paragraph]) + see_log + ending) <= MAX_NOTE_CHARACTERS
+        if fits and (kept or paragraph.startswith(_OPENINGS)):
             kept.append(paragraph)
-    more = _MORE if len(kept) < len(paragraphs) else ""
+    more = see_log if len(kept) < len(paragraphs) else ""
     return "\n\n".join(kept) + more + ending if kept else own
 
 

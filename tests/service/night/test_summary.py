@@ -14,6 +14,7 @@ from physalia_etl.service.night.summary import (
     end_counting,
     paragraphs,
 )
+from physalia_etl.words.phrases import set_language
 from tests.driving import rows
 from tests.service.records import store_records
 
@@ -78,3 +79,15 @@ def test_any_name_stays_text_in_the_note(name):
     assert {token.type for token in line.children} <= {"text", "code_inline"}
     if "`" not in name:
         assert "".join(token.content for token in line.children) == f"File {name}."
+
+
+@pytest.mark.parametrize("languages", [("pt", "en"), ("en", "pt"), ("pt", "pt")])
+def test_a_summary_replaces_one_in_either_language(journal, languages):
+    with pytest.raises(UserError), journal.recording("inbox"):
+        raise UserError("The cause.")
+    note = "My own words."
+    for language in languages:
+        set_language(language)
+        note = as_note(paragraphs(["Head."], journal, ["inbox"]), note)
+    assert (note.count("The cause."), note.count("My own words.")) == (1, 1)
+    assert note.startswith("**Nesta execução, `inbox` falhou.**") == (language == "pt")
