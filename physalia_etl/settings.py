@@ -41,6 +41,13 @@ _GUESSES = {
 }
 
 
+# What the data home holds of people's data and of secrets. A public page may lie beside these.
+_PRIVATE = (
+    "airflow backups bundles evaluation.html inbox instagram-cookies.json photos postgres "
+    "reference review_token training unpacked"
+)
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -305,6 +312,18 @@ def data_home() -> Path:
     return home.expanduser().absolute()
 
 
+def _keep_private(home: Path) -> None:
+    """Close what `mkdir` or a copy left open to everyone.
+
+    Sharing with a group alone is a choice, and so is a link to a folder elsewhere.
+    """
+    for path in (home / name for name in _PRIVATE.split()):
+        # It may not exist yet, or be mounted read-only.
+        with suppress(OSError):
+            if not path.is_symlink() and (mode := path.stat().st_mode) & 0o007:
+                path.chmod(mode & 0o700)
+
+
 def load_settings() -> Settings:
     """Read the settings afresh, and create the data home, private to its owner, if it is new."""
     _refuse_misspelt_variables()
@@ -313,6 +332,7 @@ def load_settings() -> Settings:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         (home / "inbox").mkdir(mode=0o700, exist_ok=True)
+        _keep_private(home)
         return Settings(home=home)
     except OSError as error:
         raise UserError(

@@ -112,3 +112,19 @@ def test_secrets_are_private_in_a_home_that_is_not(home):
         "config.toml": 0,
         "inbox": 0,
     }
+
+
+def test_what_mkdir_or_a_copy_left_open_to_everyone_is_closed(home, tmp_path):
+    names = ("inbox", "photos", "bundles", "backups", "airflow", "postgres", "reference")
+    modes = dict.fromkeys(names, 0o755) | {"training": 0o750, "site": 0o755}
+    for name, mode in modes.items():
+        (home / name).mkdir()
+        (home / name).chmod(mode)
+    for name in ("instagram-cookies.json", "review_token", "evaluation.html"):
+        (home / name).touch()
+        (home / name).chmod(0o644)
+    tmp_path.chmod(0o755)
+    (home / "unpacked").symlink_to(tmp_path)
+    load_settings()
+    shared = {path.name for path in home.iterdir() if path.stat().st_mode & 0o077}
+    assert shared == {"training", "site", "unpacked"}
