@@ -1,6 +1,7 @@
 """Restoring a backup, whole or not at all."""
 
 import hashlib
+import io
 import os
 import re
 import shutil
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import cast
 
 import psycopg2
 from sqlalchemy import Connection, text
@@ -34,6 +36,8 @@ from physalia_etl.store.db.backup_file import (
 )
 from physalia_etl.store.db.database import Store, open_store
 from physalia_etl.store.privacy import erasure, unused_files
+
+_READ_BYTES = 1 << 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,19 +118,20 @@ def _restore(
         blocklist = erasure.blocklist(connection) | read_blocklist(path)
         made = backups.read(connection) | {path.absolute(): manifest.made_at}
         discarded = connection.scalars(text("SELECT sha256 FROM photo_removal")).all()
-        replaced = connection.scalars(text("SELECT sha256 FROM kept_picture"))
+        replaced = connection.scalars(text("SELECT sha256 FROM kept_picture")).all()
         held = safety_dumps.held_photos(connection) | dict.fromkeys(replaced, datetime.now(UTC))
         with _naming_faults():
             _load_rows(connection, path, archive, manifest, Path(folder))
-        # What the backup's own home had yet to remove says nothing of the files in this one.
-        connection.execute(text("DELETE FROM photo_removal"))
+        # What the backup's own home held or had yet to remove says nothing of this one's files.
+        connection.execute(text("DELETE FROM photo_removal; DELETE FROM held_photo"))
         backups.add(connection, made)
         erasure.add_to_blocklist(connection, blocklist)
-        erased = erasure.erase_blocked(connection)
-        unused_files.discard_photos(connection, discarded)
-        safety_dumps.hold_photos(connection, held)
         dump.renew_statistics(connection)
-        wanted = set(connection.scalars(text("SELECT sha256 FROM kept_picture")))
+        if erased := erasure.erase_blocked(connection):
+            dump.renew_statistics(connection)
+        unused_files.discard_photos(connection, discarded)
+        wanted = set(connection.scalars(text("SELECT sha256 FROM kept_picture")).all())
+        safety_dumps.hold_photos(connection, {sha: held[sha] for sha in held.keys() - wanted})
         store.photos.root.mkdir(mode=0o700, exist_ok=True)
         for name in names:
             if not (photo := PHOTO.fullmatch(name)) or photo["sha256"] in wanted:
@@ -158,7 +163,8 @@ def _load_rows(
     """An older release's rows go into its own schema, through the migrations, and into ours."""
 
     def load_backup() -> None:
-        with archive.open(ROWS) as file:
+        # A zip's own reader is slow to split lines.
+        with io.BufferedReader(cast(io.RawIOBase, archive.open(ROWS)), _READ_BYTES) as file:
             counts = dump.load(connection, file)
         if counts != manifest.rows or set(counts) != set(dump.tables(connection)):
             raise DamagedBackupError(path, "its rows are not those that its manifest counts")
@@ -169,6 +175,7 @@ def _load_rows(
     with (folder / ROWS).open("w+b") as upgraded:
         with dump.at_revision(connection, manifest.revision):
             load_backup()
+            dump.renew_statistics(connection)
             schema.upgrade(connection)
             dump.write_uncommitted(connection, upgraded)
         upgraded.seek(0)

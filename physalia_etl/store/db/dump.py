@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import IO
 
 from psycopg2.extensions import make_dsn
@@ -28,6 +28,7 @@ LOCK_TIMEOUT = "60s"
 
 _COPY = re.compile(rb'COPY (\w+\.\w+) \(([\w", ]+)\) FROM stdin;\n')
 _SETVAL = re.compile(rb"SELECT pg_catalog\.setval\('(etl\.\w+)', (\d+), true\);\n")
+_ROWS_AT_ONCE = 100
 _END_OF_ROWS = b"\\.\n"
 _SECRET_ROWS = tuple(f"{key}\t".encode() for key in SECRET_KEYS)
 _TABLES = """
@@ -99,7 +100,10 @@ def write(connection: Connection, file: IO[bytes]) -> dict[str, int]:
 
 
 def load(connection: Connection, file: IO[bytes]) -> Mapping[str, int]:
-    """Replace every row with the dump's, and return each table's number of rows."""
+    """Replace every row with the dump's, and return each table's number of rows.
+
+    The statistics are still those of the old rows: call `renew_statistics` before any other work.
+    """
     ours = tables(connection)
     secrets = {key: value for key in SECRET_KEYS if (value := state.read(connection, key))}
     # Checking a key once, at the end, is far quicker than row by row.
@@ -114,7 +118,7 @@ def load(connection: Connection, file: IO[bytes]) -> Mapping[str, int]:
         elif setval := _SETVAL.fullmatch(line):
             values = {"name": setval[1].decode(), "last": int(setval[2])}
             connection.execute(text(_RAISE_SEQUENCE), values)
-    cursor.execute("; ".join([f"ANALYZE {', '.join(ours)}", *(add for _, add in keys)]))
+    cursor.execute("; ".join(add for _, add in keys))
     for key, value in secrets.items():
         state.write(connection, key, value)
     return counts
@@ -163,7 +167,7 @@ class _Feed:
     rows: Iterator[bytes]
 
     def read(self, size: int) -> bytes:
-        return next(self.rows, b"")
+        return b"".join(islice(self.rows, _ROWS_AT_ONCE))
 
     readline = read
 

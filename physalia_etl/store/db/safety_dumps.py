@@ -114,11 +114,8 @@ def held_photos(connection: Connection) -> dict[str, datetime]:
 def hold_photos(connection: Connection, replaced: dict[str, datetime]) -> None:
     """Keep these files for as long as a dump from before they were replaced exists."""
     statement = """
-        DELETE FROM held_photo;
         INSERT INTO held_photo
-        SELECT * FROM unnest(CAST(:hashes AS text[]), CAST(:moments AS timestamptz[]))
-            AS replaced (hash, moment)
-        WHERE NOT EXISTS (SELECT FROM kept_picture WHERE sha256 = hash)"""
+        SELECT * FROM unnest(CAST(:hashes AS text[]), CAST(:moments AS timestamptz[]))"""
     values = {"hashes": list(replaced), "moments": list(replaced.values())}
     connection.execute(text(statement), values)
 

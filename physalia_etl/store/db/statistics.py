@@ -9,12 +9,17 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection, text
 
+# With OFFSET 0, only the statistics of this table and its indexes are read.
 _QUOTING = """
-    WITH quoting AS (
-        SELECT CAST(format('%I.%I', schemaname, tablename) AS regclass) AS relation, attname
-        FROM pg_stats WHERE schemaname IN ('etl', 'public')
-            AND num_nonnulls(most_common_vals, histogram_bounds, most_common_elems) > 0),
-    target (id) AS (SELECT CAST(:table AS regclass))"""
+    WITH target (id) AS (SELECT CAST(:table AS regclass)), quoting AS (
+        SELECT pg_class.oid AS relation, attname
+        FROM (TABLE target UNION ALL SELECT indexrelid FROM pg_index, target WHERE indrelid = id)
+            AS own
+        JOIN pg_class ON pg_class.oid = id JOIN pg_namespace ON pg_namespace.oid = relnamespace
+        CROSS JOIN LATERAL (
+            SELECT attname FROM pg_stats WHERE schemaname = nspname AND tablename = relname
+                AND num_nonnulls(most_common_vals, histogram_bounds, most_common_elems) > 0
+            OFFSET 0) AS quoted)"""
 _IS_QUOTED = f"{_QUOTING} SELECT EXISTS (SELECT FROM quoting, target WHERE relation = id)"
 
 # Each of these gives pairs of statements: one for before `ANALYZE`, and one that undoes it.

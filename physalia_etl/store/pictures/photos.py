@@ -53,7 +53,7 @@ class PhotoFolder:
     root: Path
 
     def path(self, sha256: str) -> Path:
-        return self.root / sha256[:2] / sha256
+        return self.root.joinpath(sha256[:2], sha256)
 
     def is_lost(self, sha256: str, size_bytes: int) -> bool:
         with suppress(OSError):
