@@ -18,8 +18,7 @@ up: install
 	@$(BIN)/physalia-etl airflow
 
 test: lint
-	$(BIN)/pytest -q -m signals tests/pipeline
-	$(BIN)/pytest -n 2 --dist loadfile -m 'not slow and not signals'
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: dev
 	$(BIN)/ruff check .

@@ -148,7 +148,6 @@ def test_an_old_decoding_file_slows_only_its_own_picture(store, monkeypatch):
     assert apart == [picture(2), picture(1)]
 
 
-@pytest.mark.signals
 @pytest.mark.parametrize("number", STOP_SIGNALS)
 def test_a_closed_terminal_blames_no_picture(store, monkeypatch, number):
     monkeypatch.setattr(decoding, "decode", lambda *_, **__: signal.raise_signal(number))

@@ -124,7 +124,6 @@ def test_outages_in_a_row_are_not_taken_for_crashes(store):
     assert rows(store, "SELECT * FROM work_start") == []
 
 
-@pytest.mark.signals
 @pytest.mark.parametrize("number", STOP_SIGNALS)
 def test_closed_terminals_in_a_row_count_against_no_post(store, number):
     def handle(connection, post_ids):

@@ -15,26 +15,30 @@ from physalia_etl.classify.runtime.offline_openvino import ov
 OPTIONS = {"PERFORMANCE_HINT": "THROUGHPUT", "ENABLE_CPU_PINNING": False}
 IN_FP32 = {"INFERENCE_PRECISION_HINT": "f32"}
 
+# Each core gives the thread a stack for signals. Two cores that are freed in the order of their
+# making leave it a freed stack, and Ctrl-C then crashes the process. So there is only one.
+_CORE = ov.Core()
+
 
 class OpenVinoNetwork:
     """Each input is a request of its own. A batch would change the last digits and pad captions."""
 
     def __init__(self, folder: Path) -> None:
-        core, file = ov.Core(), folder / NETWORK_FILE
+        file = folder / NETWORK_FILE
         try:
             with file.with_suffix(".bin").open("rb") as stream:
                 self._mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
             # The model reads these bytes in place, so they must last as long as it does.
             self._weights = ov.Tensor(np.frombuffer(self._mapped, np.uint8), shared_memory=True)
-            model = core.read_model(file.read_bytes(), self._weights)
+            model = _CORE.read_model(file.read_bytes(), self._weights)
         except (RuntimeError, OSError, ValueError) as error:
             shutil.rmtree(folder, ignore_errors=True)
             raise ConversionError(f"{folder} was damaged, and will be made again") from error
         try:
-            self._model = core.compile_model(model, "CPU", OPTIONS)
+            self._model = _CORE.compile_model(model, "CPU", OPTIONS)
         except RuntimeError:
             # It still chooses bf16 where ONEDNN_MAX_CPU_ISA has turned those instructions off.
-            self._model = core.compile_model(model, "CPU", OPTIONS | IN_FP32)
+            self._model = _CORE.compile_model(model, "CPU", OPTIONS | IN_FP32)
 
     def __call__(self, inputs: Iterable[NetworkInput]) -> list[Vector]:
         # No callback collects the results: freeing a model can deadlock with one in Python.

@@ -51,6 +51,14 @@ networks.MIN_CONVERTED_BYTES = 0
 spec = Bundle.starter().manifest.networks[3].model_copy(update={{"side": {tiny.SIDE}}})
 networks.load_network(spec, load_settings().models)([np.ones((3, spec.side, spec.side), "f4")])
 """
+SIGNAL_AFTER_FREEING = """
+import signal
+signal.signal(signal.SIGINT, lambda *_: print("received"))
+first, second = (networks.load_network(spec, load_settings().models) for _ in range(2))
+del first
+del second
+signal.raise_signal(signal.SIGINT)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +132,12 @@ def test_an_input_that_fails_leaves_the_network_usable(settings):
     with pytest.raises(KeyboardInterrupt):
         network(inputs())
     assert len(network(PICTURES[:2])) == 2
+
+
+def test_ctrl_c_does_not_crash_after_networks_were_freed(settings):
+    variables = os.environ | {"PHYSALIA_MODELS": settings.model_dump_json()}
+    line = [sys.executable, "-c", SCORING + SIGNAL_AFTER_FREEING]
+    assert subprocess.check_output(line, env=variables, text=True) == "received\n"
 
 
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="the limit is for x86")
