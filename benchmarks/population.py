@@ -4,6 +4,7 @@
 
 The rows agree with the outcome rule, so loading a post again changes nothing. Pictures are rows
 without files, unless `draw_pictures` is asked for some. The same count gives the same posts.
+A tenth are a lifeguards' surveys, in the dataset `rondas`. Some captions state counts or stings.
 """
 
 import io
@@ -11,6 +12,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import typer
 from sqlalchemy import Connection, text
@@ -25,27 +27,59 @@ from physalia_etl.store.db.statements import as_json
 from physalia_etl.store.models import bundles
 from scripts.sample import draw_picture
 
-# Of each hundred posts: how many, outcome, reason, kind of place, verdict.
+
+class Kind(NamedTuple):
+    """`share` of each hundred posts are so. `kind` is that of the place."""
+
+    share: int
+    outcome: str
+    reason: str
+    kind: str
+    verdict: str | None
+    states: Literal["count", "stings", "survey"] | None = None
+
+
 MIX = (
-    (20, "accepted", "criteria_met", "coast", "yes"),
-    (6, "review", "uncertain", "coast", "unsure"),
-    (3, "review", "vague_place", "hint", "yes"),
-    (1, "review", "no_date", "coast", "yes"),
-    (20, "rejected", "foreign", "foreign", None),
-    (20, "rejected", "media", "coast", "no"),
-    (15, "rejected", "media_and_location", "none", "no"),
-    (10, "rejected", "no_place", "none", "yes"),
-    (5, "duplicate", "repost", "none", None),
+    Kind(20, "accepted", "criteria_met", "coast", "yes"),
+    Kind(6, "review", "uncertain", "coast", "unsure"),
+    Kind(3, "review", "vague_place", "hint", "yes"),
+    Kind(1, "review", "no_date", "coast", "yes"),
+    Kind(20, "rejected", "foreign", "foreign", None),
+    Kind(20, "rejected", "media", "coast", "no"),
+    Kind(15, "rejected", "media_and_location", "none", "no"),
+    Kind(10, "rejected", "no_place", "none", "yes"),
+    Kind(5, "duplicate", "repost", "none", None),
 )
-ALL_ACCEPTED = ((100, *MIX[0][1:]),)
+ALL_ACCEPTED = (MIX[0]._replace(share=100),)
+WITH_COUNTS = (
+    Kind(12, "accepted", "criteria_met", "coast", "yes"),
+    Kind(4, "accepted", "criteria_met", "coast", "yes", "count"),
+    Kind(1, "accepted", "criteria_met", "coast", "yes", "stings"),
+    Kind(3, "accepted", "criteria_met", "coast", None, "survey"),
+    *MIX[1:4],
+    Kind(15, "rejected", "foreign", "foreign", None),
+    Kind(7, "rejected", "absent", "coast", None, "survey"),
+    Kind(17, "rejected", "media", "coast", "no"),
+    Kind(1, "rejected", "media", "coast", "no", "stings"),
+    *MIX[6:],
+)
 
 # Posts fall in 2018 to 2025, more of them in summer. Nothing was posted in mid-2020.
 _INVENT = """
     CREATE TEMPORARY TABLE invented ON COMMIT DROP AS
     SELECT n, kind.*, posted_at, place, score,
-        CASE WHEN reason <> 'no_date' THEN posted_at::date END AS day,
-        encode(sha256(int4send(CASE WHEN reason = 'repost' THEN n - 95 ELSE n END)), 'hex') AS sha,
-        concat(CASE WHEN reason = 'no_date' THEN '#tbt ' END, CASE kind
+        CASE WHEN reason <> 'no_date' THEN posted_at::date END AS day, is_survey,
+        CASE WHEN is_survey THEN 'rondas' END AS dataset, animals, stings,
+        jsonb_strip_nulls(jsonb_build_object(
+            'animals', CASE WHEN animals IS NOT NULL THEN
+                jsonb_build_object('least', animals, 'most', animals) END,
+            'stings', CASE WHEN stings IS NOT NULL THEN jsonb_build_object(
+                'number', stings, 'is_physalia', true, 'is_confirmed', is_survey) END)) AS counts,
+        CASE WHEN NOT is_survey THEN encode(sha256(int4send(
+            CASE WHEN reason = 'repost' THEN n - 95 ELSE n END)), 'hex') END AS sha,
+        concat(CASE states WHEN 'count' THEN concat('Vi ', animals, ' caravelas. ')
+            WHEN 'stings' THEN concat(stings, ' banhistas queimados por caravela. ') END,
+            CASE WHEN reason = 'no_date' THEN '#tbt ' END, CASE kind
             WHEN 'coast' THEN concat(
                 'Caravela na praia em ', place ->> 'municipality', ' - ', place ->> 'state')
             WHEN 'hint' THEN 'Caravela no litoral da Bahia'
@@ -54,7 +88,8 @@ _INVENT = """
     FROM (SELECT n, random() AS a, random() AS b, random() AS c
         FROM generate_series(0, :count - 1) AS n) AS dice
     JOIN ROWS FROM (
-            jsonb_to_recordset(:kinds) AS (outcome text, reason text, kind text, verdict text))
+            jsonb_to_recordset(:kinds)
+                AS (outcome text, reason text, kind text, verdict text, states text))
         WITH ORDINALITY AS kind ON ordinality = n % 100 + 1
     JOIN jsonb_array_elements(:coast) WITH ORDINALITY AS coast (seaside, number)
         ON number = 1 + (floor(b * b * :towns)::int * 97) % :towns
@@ -71,29 +106,44 @@ _INVENT = """
             ELSE interval '0' END AS posted_at,
         CASE kind WHEN 'coast' THEN seaside ELSE jsonb_build_object('kind', kind) END AS place,
         CASE verdict WHEN 'yes' THEN 0.9 + c / 10 WHEN 'unsure' THEN 0.3 + c * 0.6
-            WHEN 'no' THEN c * 0.3 END AS score) AS rest"""
+            WHEN 'no' THEN c * 0.3 END AS score,
+        states IS NOT DISTINCT FROM 'survey' AS is_survey,
+        CASE WHEN reason = 'absent' THEN 0
+            WHEN states IN ('count', 'survey') THEN 2 + (c * c * 200)::int END AS animals,
+        CASE WHEN states = 'stings' OR states = 'survey' AND n % 3 = 0
+            THEN 2 + (c * 20)::int END AS stings) AS rest"""
 
 _STATEMENTS = (
-    """INSERT INTO post (id, source, source_id, posted_at, caption, author_id, has_details)
+    """INSERT INTO dataset (name, kind) SELECT DISTINCT coalesce(dataset, 'instagram'),
+        CASE WHEN is_survey THEN 'named' ELSE 'live' END FROM invented ON CONFLICT DO NOTHING;
+    INSERT INTO origin (key, dataset) SELECT name, name FROM dataset ON CONFLICT DO NOTHING""",
+    """INSERT INTO post (id, source, source_id, posted_at, caption, author_id, has_details, dataset,
+        facts, animals, stings)
     OVERRIDING SYSTEM VALUE
-    SELECT n + 1, 'instagram', 'Invented' || n, posted_at, caption, md5(n::text), true
+    SELECT n + 1, CASE WHEN is_survey THEN 'sheet' ELSE 'instagram' END, 'Invented' || n, posted_at,
+        caption, md5(n::text), true, dataset,
+        CAST(CASE WHEN NOT is_survey THEN '{}' WHEN animals = 0 THEN '{absent,survey}'
+            ELSE '{present,survey}' END AS text[]),
+        CASE WHEN is_survey THEN counts -> 'animals' END,
+        CASE WHEN is_survey THEN counts -> 'stings' END
     FROM invented ORDER BY n""",
     "SELECT setval(pg_get_serial_sequence('post', 'id'), :count)",
-    "INSERT INTO picture (sha256, size_bytes) SELECT DISTINCT sha, 200000 FROM invented",
-    "INSERT INTO post_picture (post_id, position, sha256) SELECT n + 1, 0, sha FROM invented",
+    """INSERT INTO picture (sha256, size_bytes)
+    SELECT DISTINCT sha, 200000 FROM invented WHERE NOT is_survey""",
+    """INSERT INTO post_picture (post_id, position, sha256)
+    SELECT n + 1, 0, sha FROM invented WHERE NOT is_survey""",
     "ANALYZE post, picture, post_picture",
     "INSERT INTO picture_origin SELECT sha256, sha256, post_id, posted_at FROM first_post",
-    """INSERT INTO dataset (name, kind) VALUES ('instagram', 'live') ON CONFLICT DO NOTHING;
-    INSERT INTO origin (key, dataset) VALUES ('instagram', 'instagram') ON CONFLICT DO NOTHING;
-    INSERT INTO post_copy (post_id, origin, slot, dataset, format, imported_at, content)
-    SELECT id, 'instagram', 'invented', 'instagram', 'invented', imported_at,
+    """INSERT INTO post_copy (post_id, origin, slot, dataset, format, imported_at, content)
+    SELECT id, coalesce(dataset, source), 'invented', coalesce(dataset, source), 'invented',
+        imported_at,
         jsonb_build_object('posted_at', posted_at, 'caption', caption, 'author_id', author_id)
     FROM post ON CONFLICT DO NOTHING""",
     """INSERT INTO enrichment (post_id, language, place, spatial_class, ibge_code, event_date,
-        event_date_end, date_evidence)
+        event_date_end, date_evidence, counts)
     SELECT n + 1, 'pt', place,
         CASE kind WHEN 'coast' THEN 'COAST-TEXT' WHEN 'foreign' THEN 'FOREIGNER' ELSE 'NOTHING' END,
-        (place ->> 'ibge_code')::int, day, day, '[{"code": "posting_day"}]'
+        (place ->> 'ibge_code')::int, day, day, '[{"code": "posting_day"}]', counts
     FROM invented""",
     """INSERT INTO score (post_id, model_version, input_hash, verdict, score, caption_score,
         picture_score, best_picture, caption_suggests_sighting, lacks_network)
@@ -104,25 +154,36 @@ _STATEMENTS = (
     "INSERT INTO decision (post_id, outcome, reason) SELECT n + 1, outcome, reason FROM invented",
     """INSERT INTO answer (post_id, value, reviewer, is_imported)
     SELECT n + 1, '{"question": "animal", "is_yes": true}', 'invented reviewer', false
-    FROM invented WHERE outcome = 'accepted' AND n % 4 = 0""",
+    FROM invented WHERE outcome = 'accepted' AND n % 4 = 0 AND NOT is_survey""",
     """INSERT INTO occurrence (occurrence_id, event_date, event_date_end, latitude, longitude,
         uncertainty_m, ibge_code, municipality, state, spatial_class, scientific_name, score,
-        verification, model_version, source)
+        verification, model_version, source, dataset, count_min, count_max)
     SELECT occurrence_id, day, day, (place ->> 'lat')::float, (place ->> 'lon')::float,
         (place ->> 'uncertainty_m')::int, (place ->> 'ibge_code')::int, place ->> 'municipality',
         place ->> 'state', 'COAST-TEXT', 'Physalia physalis', score,
-        CASE WHEN n % 4 = 0 THEN 'ValidatedByHuman' ELSE 'PredictedByMachine' END, :bundle, source
+        CASE WHEN n % 4 = 0 OR is_survey THEN 'ValidatedByHuman' ELSE 'PredictedByMachine' END,
+        CASE WHEN NOT is_survey THEN :bundle END, source, post.dataset, invented.animals,
+        invented.animals
     FROM invented JOIN post ON post.id = n + 1 WHERE outcome = 'accepted'""",
+    """INSERT INTO field_report (report_id, event_date, event_date_end, latitude, longitude,
+        uncertainty_m, ibge_code, municipality, state, source, dataset, is_survey, count_min,
+        count_max, stings, is_physalia)
+    SELECT occurrence_id, day, day, (place ->> 'lat')::float, (place ->> 'lon')::float,
+        (place ->> 'uncertainty_m')::int, (place ->> 'ibge_code')::int, place ->> 'municipality',
+        place ->> 'state', source, post.dataset, true, invented.animals, invented.animals,
+        invented.stings, nullif(invented.stings IS NOT NULL, false)
+    FROM invented JOIN post ON post.id = n + 1 WHERE is_survey""",
 )
+_NIGHTS = """
+    INSERT INTO collection_effort (source, tag, night, status, is_complete, requests)
+    SELECT 'instagram', tag, night, 'complete', true, 3
+    FROM generate_series(date '2022-01-01', date '2025-12-31', '1 day') AS night,
+        unnest(ARRAY['caravelaportuguesa', 'caravela', 'physalia']) AS tag"""
 
 
-def populate(store: Store, count: int, all_accepted: bool = False) -> None:
+def populate(store: Store, count: int, mix: Iterable[Kind] = MIX) -> None:
     """Fill an empty database. Post `n + 1` has the shortcode `Invented{n}`."""
-    kinds = [
-        dict(zip(("outcome", "reason", "kind", "verdict"), kind, strict=True))
-        for share, *kind in (ALL_ACCEPTED if all_accepted else MIX)
-        for _ in range(share)
-    ]
+    kinds = [kind._asdict() for kind in mix for _ in range(kind.share)]
     coast = _seaside_places()
     with store.engine.begin() as connection:
         if connection.scalar(text("SELECT EXISTS (SELECT FROM post)")):
@@ -138,6 +199,15 @@ def populate(store: Store, count: int, all_accepted: bool = False) -> None:
             connection.execute(text(statement), values)
         update_events(connection, store.settings.events)
         connection.execute(text("ANALYZE"))
+
+
+def populate_as_if_used(store: Store, count: int, all_accepted: bool) -> None:
+    """With four years of collection, and tidied as Postgres would have done by then."""
+    populate(store, count, ALL_ACCEPTED if all_accepted else WITH_COUNTS)
+    with store.engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+        connection.execute(text(_NIGHTS))
+        connection.execute(text("ANALYZE collection_effort"))
+        connection.execute(text("VACUUM"))
 
 
 def _seaside_places() -> list[Place]:
@@ -178,7 +248,7 @@ def populated_store(count: int, all_accepted: bool = False) -> Iterator[Store]:
         store = open_store(Settings(home=Path(home)).model_copy(update=own))
         try:
             if count:
-                populate(store, count, all_accepted)
+                populate_as_if_used(store, count, all_accepted)
             yield store
         finally:
             store.engine.dispose()
@@ -186,7 +256,7 @@ def populated_store(count: int, all_accepted: bool = False) -> Iterator[Store]:
 
 
 def main(count: int, all_accepted: bool = False) -> None:
-    populate(open_store(), count, all_accepted)
+    populate_as_if_used(open_store(), count, all_accepted)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,17 @@
-"""How fast the review page answers with 100,000 posts, over HTTP on loopback, and how smoothly
+"""How fast the review page answers as the database grows, over HTTP on loopback, and how smoothly
 Chromium moves its map.
 
-python -m benchmarks.review [--posts N] [--all-accepted]
+python -m benchmarks.review [--posts N]... [--all-accepted]
 """
 
 import re
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median, quantiles
+from typing import Annotated
 
 import httpx
 import typer
@@ -22,23 +24,34 @@ from physalia_etl.store import queue
 from physalia_etl.store.db.database import Store
 from scripts.screenshot import chromium, serving
 
-ROUNDS = 20
+ROUNDS = 5
 PICTURE_SIDE = 1080
-YES = {"question": "animal", "is_yes": True}
+ANSWERS = {
+    "an answer, to its effect": {"question": "animal", "is_yes": True},
+    "a count, to its effect": {"question": "count", "animals": "30", "stings": "2"},
+}
+PAGES = (
+    *("/lists", "/lists/machine", "/lists/machine/grid", "/lists/machine/size"),
+    *("/overview", "/overview?region=SP", "/overview?since=2023-01-01&until=2023-12-31"),
+    *("/overview?verification=ValidatedByHuman", "/overview?source=sheet&dataset=rondas"),
+    *("/map/base.json", "/places?name=praia+do+f", "/places/at?lat=-23.44&lon=-45.06"),
+    *("/posts", "/posts?words=praia+ilheus", "/find?name=Invented7", "/bulletin?week=2023-01-18"),
+    *("/occurrences.csv", "/map.svg", "/map.csv", "/seasonality.svg", "/seasonality.csv"),
+)
 RECORD_FRAMES = """() => {
     window.frameTimes = [];
     const note = (time) => (frameTimes.push(time), requestAnimationFrame(note));
     requestAnimationFrame(note);
 }"""
 
+# A name, and the requests whose median time stands beside it.
+Requests = Iterator[tuple[str, list[Callable[[], httpx.Response]]]]
 
-def report(name: str, actions: list[Callable[[], httpx.Response]]) -> None:
-    times = []
-    for action in actions:
-        start = time.perf_counter()
-        action().raise_for_status()
-        times.append(1000 * (time.perf_counter() - start))
-    print(f"{name:<34}{times[0]:>8.0f}{median(times):>8.0f}{max(times):>8.0f}", flush=True)
+
+def milliseconds(request: Callable[[], httpx.Response]) -> float:
+    start = time.perf_counter()
+    request().raise_for_status()
+    return 1000 * (time.perf_counter() - start)
 
 
 def attribute(card: str, name: str) -> str:
@@ -55,36 +68,63 @@ def walk(client: httpx.Client, name: str) -> Iterator[httpx.Response]:
         }
 
 
-def answering(store: Store, client: httpx.Client, name: str) -> None:
+def answering(store: Store, client: httpx.Client, name: str) -> Requests:
     """The posts first get what a run would have left: files, fingerprints and real places."""
-    replies = walk(client, name)
-    post_ids = [int(attribute(next(replies).text, "data-post")) for _ in range(ROUNDS)]
+    cards = islice(walk(client, name), ROUNDS)
+    post_ids = [int(attribute(card.text, "data-post")) for card in cards]
     with store.engine.begin() as connection:
         draw_pictures(store, connection, post_ids, PICTURE_SIDE)
         queue.enqueue(connection, Stage.ENRICH, post_ids)
     apply_answers(store, post_ids)
-    cards = {post_id: client.get(f"/posts/{post_id}/card").text for post_id in post_ids}
-    photos = [attribute(card, 'class="photo" src') for card in cards.values()]
-    report("its picture", [partial(client.get, photo) for photo in photos])
-    bodies = {key: {"seen": attribute(cards[key], "data-seen"), "answer": YES} for key in cards}
-    answers = [partial(client.post, f"/posts/{key}/answers", json=bodies[key]) for key in bodies]
-    report("an answer, to its effect", answers)
-    report("undo", [partial(client.post, "/undo")] * ROUNDS)
+    paths = [f"/posts/{post_id}" for post_id in post_ids]
+
+    def on_card(path: str, name: str) -> str:
+        return attribute(client.get(f"{path}/card").text, name)
+
+    yield "a picture", [partial(client.get, on_card(path, 'class="photo" src')) for path in paths]
+    for dialog in ("place", "date", "count", "duplicate"):
+        yield f"the {dialog} dialog", [partial(client.get, f"{path}/{dialog}") for path in paths]
+    for title, answer in ANSWERS.items():
+        bodies = {path: {"seen": on_card(path, "data-seen"), "answer": answer} for path in paths}
+        yield title, [partial(client.post, f"{path}/answers", json=bodies[path]) for path in paths]
+    yield "undo", [partial(client.post, "/undo")] * ROUNDS
 
 
-def browsing(client: httpx.Client) -> None:
-    """The lists of posts behind the overview's largest counts."""
+def browsing(client: httpx.Client) -> Requests:
+    """The pages, and the lists of posts behind the overview's largest counts."""
     page = BeautifulSoup(client.get("/overview").text, "html.parser")
     links = {
+        **{path: path for path in PAGES},
         "posts of the largest municipality": page.select(".bars a")[0]["href"],
         "posts of a month's bar": page.select("svg a")[0]["href"],
-        "posts of a funnel row": page.select(".bars a:has(.badge)")[0]["href"],
-        "posts with two words": "/posts?words=praia+ilheus",
+        "posts of an outcome": page.select(".bars a:has(.badge)")[0]["href"],
         "the map's points": "/map/points.json?west=-40&south=-14&east=-37&north=-11&zoom=9",
-        "the bulletin": "/bulletin?week=2023-01-18",
     }
     for name, link in links.items():
-        report(name, [partial(client.get, link)] * 5)
+        yield name, [partial(client.get, link)] * ROUNDS
+
+
+def requests(store: Store, client: httpx.Client, all_accepted: bool) -> Requests:
+    lists = ["machine", "accepted-sample"]
+    if not all_accepted:
+        lists = ["queue", *lists, "no-place", "stings", "duplicates", "rejected-sample"]
+    for name in lists:
+        yield f"next post: {name}", [partial(next, walk(client, name))] * ROUNDS
+    yield from answering(store, client, lists[0])
+    yield from browsing(client)
+
+
+def timings(store: Store, link: str, all_accepted: bool) -> Iterator[tuple[str, list[float]]]:
+    with httpx.Client(
+        base_url=link.split("?")[0],
+        cookies={"physalia_reviewer": "Ana"},
+        timeout=60,
+        trust_env=False,
+        follow_redirects=True,
+    ) as client:
+        client.get(link)
+        for name, rounds in requests(store, client, all_accepted):
+            yield name, [milliseconds(request) for request in rounds]
 
 
 def moving_the_map(link: str) -> None:
@@ -108,24 +148,21 @@ def moving_the_map(link: str) -> None:
     )
 
 
-def main(posts: int = 100_000, all_accepted: bool = False) -> None:
-    lists = ["machine", "accepted-sample"]
-    if not all_accepted:
-        lists = ["queue", *lists, "no-place", "duplicates", "rejected-sample"]
-    with populated_store(posts, all_accepted) as store, serving(store) as link:
-        cookies = {"physalia_reviewer": "Ana"}
-        base = link.split("?")[0]
-        with httpx.Client(base_url=base, cookies=cookies, timeout=60, trust_env=False) as client:
-            client.get(link)
-            print(f"{f'{posts:,} posts, milliseconds':<34}{'first':>8}{'median':>8}{'worst':>8}")
-            for name in lists:
-                report(f"next post: {name}", [partial(next, walk(client, name))] * ROUNDS)
-            answering(store, client, lists[0])
-            pages = ("/overview", "/overview?region=SP", "/lists", f"/lists/{lists[0]}/grid")
-            for path in (*pages, "/places?name=praia+do+f", "/occurrences.csv"):
-                report(path, [partial(client.get, path)] * 5)
-            browsing(client)
-        moving_the_map(link)
+def main(
+    posts: Annotated[list[int], typer.Option(min=1000)] = [1000, 100_000],  # noqa: B006
+    all_accepted: bool = False,
+) -> None:
+    table = defaultdict(list)
+    for count in posts:
+        with populated_store(count, all_accepted) as store, serving(store) as link:
+            for name, times in timings(store, link, all_accepted):
+                table[name].append(f"{median(times):>8.0f}{max(times):>7.0f}")
+            if count == max(posts):
+                moving_the_map(link)
+    print(f"{'Posts stored':44}", *(f"{count:>15,}" for count in posts))
+    print(f"{'Milliseconds':44}", *[f"{'median':>8}{'worst':>7}"] * len(posts))
+    for name, row in table.items():
+        print(f"{name:44}", *row)
 
 
 if __name__ == "__main__":

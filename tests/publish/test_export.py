@@ -21,7 +21,7 @@ from pyobistools.validation.check_occurrence_core_and_extension import (
     check_occurrence_core_and_extension,
 )
 
-from benchmarks.population import populate
+from benchmarks.population import ALL_ACCEPTED, populate
 from physalia_etl.errors import UserError
 from physalia_etl.pipeline.forget import Request, forget
 from physalia_etl.places.distance import Point, distance_m
@@ -68,7 +68,7 @@ def read_archive(path):
 @pytest.fixture
 def filled(store):
     """Twelve records, of which 0, 4 and 8 are reviewed."""
-    populate(store, 12, all_accepted=True)
+    populate(store, 12, ALL_ACCEPTED)
     edit(store, 0, f"locality = '{FORMULA}', municipality = 'São Sebastião', score = NULL")
     edit(store, 4, "event_date = '2023-01-01', event_date_end = '2023-01-31', state = 'AP'")
     return replace(store, settings=store.settings.model_copy(update={"dataset": DETAILS}))

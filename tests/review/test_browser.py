@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.population import populate
+from benchmarks.population import ALL_ACCEPTED, populate
 from physalia_etl.words.phrases import PHRASES
 from scripts.sample import ARACAJU, UBATUBA, draw_picture
 from tests.driving import outcomes, rows
@@ -192,7 +192,7 @@ def test_the_card_outlines_the_crop_and_names_the_picture_that_decided(browser, 
 
 
 def test_a_crowded_bulletin_prints_on_one_page(browser, store):
-    populate(store, 200, all_accepted=True)
+    populate(store, 200, ALL_ACCEPTED)
     crowd = (
         "UPDATE occurrence SET event_date = :day, event_date_end = :day, locality = :beach || score"
     )

@@ -2,7 +2,7 @@ import io
 
 from PIL import Image
 
-from benchmarks.population import populate
+from benchmarks.population import WITH_COUNTS, populate
 from physalia_etl.store.evidence import cases
 from physalia_etl.store.models import bundles
 from physalia_etl.store.posts import posts
@@ -137,7 +137,7 @@ def test_bad_addresses_get_a_message(store):
 
 
 def test_the_benchmarks_population_agrees_with_the_outcome_rule(store):
-    populate(store, 600)
+    populate(store, 600, WITH_COUNTS)
     with store.engine.connect() as connection:
         version = bundles.active(connection, store.settings).id
         found = cases.read(connection, posts.all_ids(connection))

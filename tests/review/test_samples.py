@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from benchmarks.population import populate
+from benchmarks.population import ALL_ACCEPTED, populate
 from physalia_etl.outcome import Outcome
 from physalia_etl.review.samples import error_rate
 from physalia_etl.store.review import samples
@@ -48,7 +48,7 @@ def test_a_rejected_post_is_a_miss_only_if_it_becomes_a_record(store):
 
 
 def test_draws_follow_neither_age_nor_score_and_belong_to_one_bundle(store):
-    populate(store, 1000, all_accepted=True)
+    populate(store, 1000, ALL_ACCEPTED)
     with store.engine.begin() as connection:
         connection.exec_driver_sql("SELECT setseed(0.1)")
         for _ in range(30):
