@@ -140,7 +140,7 @@ def cut_the_power(night, dice):
         _die()
 
     with patch("os.fsync", note):
-        at_step = _at_match(_STATEMENT, dice.randint(3, 150), cut)
+        at_step = _at_any_statement(night, dice, cut)
         assert night.start(at_step=at_step).wait().status == -signal.SIGKILL
     for (name,) in night.query("SELECT sha256 FROM picture"):
         photo = photos / name[:2] / name
@@ -158,7 +158,7 @@ def _server(night):
 
 def _break_postgres(night, dice, action):
     night.empty()
-    ended = night.start(at_step=_at_match(_STATEMENT, dice.randint(3, 150), action)).wait()
+    ended = night.start(at_step=_at_any_statement(night, dice, action)).wait()
     assert ended.status == 0 or re.search(_OUTAGE, ended.error), ended
     _recover(night, dice)
 
@@ -212,20 +212,20 @@ def remove_a_photo(night, dice):
 
 
 def remove_a_model_file(night, dice):
-    """A network that none of the night's pictures reaches is not missed."""
-    night.empty()
+    """Of each network in turn. Only mBERT and ResNet50 stop the run."""
     manifest = _manifest()
-    model = dice.choice(manifest.base_models)
-    file = night.models / model.name / dice.choice(model.files)
-    others = {key: value for key, value in night.features.items() if model.name not in key[0]}
-    kept = file.rename(night.models / "removed")
-    ended = night.start(features=others).wait()
-    kept.rename(file)
-    is_needed = others != night.features
-    is_named = re.search(f"{model.name} is not in .* Put its ", ended.output, re.DOTALL)
-    assert bool(is_named) == is_needed, ended
-    assert bool(ended.status) == (is_needed and model in manifest.base_models[:2]), ended
-    _recover(night, dice)
+    required = (manifest.caption.encoder.base, manifest.picture.encoder.base)
+    for model in manifest.base_models:
+        night.empty()
+        others = {key: value for key, value in night.features.items() if model.name not in key[0]}
+        assert others != night.features, f"No post of the night needs {model.name}."
+        file = night.models / model.name / dice.choice(model.files)
+        kept = file.rename(night.models / "removed")
+        ended = night.start(features=others).wait()
+        kept.rename(file)
+        assert re.search(f"{model.name} is not in .* Put its ", ended.output, re.DOTALL), ended
+        assert bool(ended.status) == (model in required), ended
+        _recover(night, dice)
 
 
 def start_two_runs(night, dice):
@@ -272,6 +272,12 @@ def _at(step, action):
     return lambda number, name: number == step and action()
 
 
+def _at_any_statement(night, dice, action):
+    """Anywhere from the first import to the warning and the check."""
+    first, at_step = dice.randint(1, night.steps - 20), _at_match(_STATEMENT, 3, action)
+    return lambda number, name: number >= first and at_step(number, name)
+
+
 def _at_match(pattern, occasion, action):
     """Act once, before the step that is the `occasion`th to match."""
     seen = []
@@ -292,14 +298,14 @@ SHARES = {
     kill_while_the_networks_run: 1,
     kill_the_first_start: 4,
     kill_the_migration: 5,
-    restart_postgres: 7,
-    kill_postgres: 7,
+    restart_postgres: 9,
+    kill_postgres: 9,
     fill_the_database_disk: 4,
     cut_the_power: 6,
     fill_the_photo_disk: 7,
     cut_a_download: 7,
     remove_a_photo: 5,
-    remove_a_model_file: 5,
+    remove_a_model_file: 1,
     start_two_runs: 10,
     start_two_first_runs: 1,
 }

@@ -2,23 +2,24 @@
 
 import shutil
 from contextlib import closing, contextmanager
-from datetime import datetime
 from pathlib import Path
 
 import psycopg2
+from PIL import Image
 
 from physalia_etl.classify.bundle import Bundle
 from physalia_etl.classify.runtime import pretrained
 from physalia_etl.settings import ModelSettings
 from physalia_etl.store.db.cluster import Cluster
-from physalia_etl.zone import BRASILIA
 from scripts.sample import ARACAJU, CASCAIS, UBATUBA, draw_picture, write_post
 from tests.faults.runs import Run
-from tests.sources.cameras import save_photo
+from tests.service.inbox import POSTS, POSTS_BY_SOURCE, write_field_reports
 from tests.sources.exports import captured, item, save_lines
 
 REPORT = "Hoje a maré trouxe dezenas de caravelas para a areia"
 LINKED_PICTURES = 2
+# Drawn to look like a poor photo. The cascade stays in doubt, so every network must see it.
+DOUBTFUL = Path(__file__).with_name("doubtful.jpg")
 
 # Whatever a user can see or a later run builds on, without the ids and times that chance gives.
 _RESULTS = {
@@ -59,7 +60,7 @@ class Night:
         self.features = {}
         self.links = [server.media.link(f"{number}.jpg") for number in range(LINKED_PICTURES)]
         _write_posts(self.posts, self.links)
-        _write_field_reports(self.posts)
+        write_field_reports(self.posts)
         _link_models(self.models)
 
     def run_clean(self):
@@ -69,12 +70,14 @@ class Night:
         ended = self.start().wait()
         assert ended.status == 0, ended.output
         self.clean = self.results()
-        sizes = {"occurrences": 3, "events": 3, "surveys": 2, "stings": 1, "messages": 1, "work": 0}
+        sizes = {"occurrences": 6, "events": 6, "surveys": 4, "stings": 1, "messages": 1, "work": 0}
         assert {name: len(self.clean[name]) for name in sizes} == sizes, self.clean
-        assert {"photo", "whatsapp"} <= {one for (one,) in self.query("SELECT source FROM post")}
+        assert dict(self.query(POSTS_BY_SOURCE)) == POSTS, self.query(POSTS_BY_SOURCE)
         found = self.query("SELECT encoder, content_hash, value FROM feature")
         self.features = {(encoder, key): bytes(value) for encoder, key, value in found}
-        self.steps = ended.steps
+        # A run that is given the features takes fewer steps.
+        self.empty()
+        self.steps = self.start().wait().steps
 
     def keep_template(self):
         """Keep an empty, migrated database. The cluster is thrown away, so it need not sync."""
@@ -122,6 +125,7 @@ class Night:
                 found[name] = sorted(cursor, key=str)
         # A run that dies between sending a warning and noting it leaves it to be sent again.
         found["messages"] = sorted(set(self.warnings()))
+        found["unpacked"] = list((self.home / "unpacked").glob("*/*"))
         photos = self.home / "photos"
         kept = [path for path in photos.rglob("*") if path.is_file() or len(path.name) > 2]
         return found | {"files": sorted((path.name, path.stat().st_size) for path in kept)}
@@ -155,6 +159,7 @@ def _write_posts(folder, links):
     post("Album", None, 13, ARACAJU, 3, 4)
     # With no picture to decide it, the caption network must read it.
     post("Words", REPORT, 15, ARACAJU)
+    write_post(folder, "Doubtful", None, "2024-01-16", ARACAJU, [Image.open(DOUBTFUL)])
     smaller = draw_picture(1, 160).resize((140, 140))
     write_post(folder, "Repost", None, "2024-01-14", ARACAJU, [smaller])
     album = [{"image_versions2": {"candidates": [{"url": link}]}} for link in links]
@@ -162,20 +167,6 @@ def _write_posts(folder, links):
     save_lines(folder / "capture.ndjson", captured(linked), captured(item(code=None)))
     labels = "".join(f"{name};ACEITA\n" for name in ("Original", "Repeated", "Linked"))
     (folder / "labels.csv").write_text(f"SHORTCODE;rotulo\n{labels}")
-
-
-def _write_field_reports(folder):
-    """Today's counts, of which one calls for a warning; a chat; and a photo from a phone."""
-    today = f"{datetime.now(BRASILIA):%d/%m/%Y}"
-    (folder / "counts.csv").write_text(
-        "data;praia;cidade;UF;nº de caravelas;queimaduras\n"
-        f"{today};Caiobá;Matinhos;PR;150;4\n{today};Atalaia;Aracaju;SE;0;0\n"
-    )
-    save_photo(folder / "phone" / "IMG_0001.jpg", 21)
-    save_photo(folder / "chat" / "a.jpg", 22, time=None, point=None)
-    (folder / "chat" / "_chat.txt").write_text(
-        "03/02/2025 15:12 - Ana Lima: a.jpg (arquivo anexado)\nCaravelas em Guaratuba\n"
-    )
 
 
 def _link_models(folder: Path):

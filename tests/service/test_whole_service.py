@@ -16,12 +16,12 @@ from physalia_etl.service.environment import AirflowHome
 from physalia_etl.settings import load_settings
 from physalia_etl.store.db.cluster import Cluster
 from physalia_etl.store.db.database import open_store
-from physalia_etl.zone import BRASILIA
 from scripts.sample import ARACAJU, CASCAIS, UBATUBA, draw_picture
 from tests.driving import answer, command, outcomes, rows
 from tests.servers.instagram import COOKIES
 from tests.servers.loopback import log_in, sources  # noqa: F401
 from tests.servers.messages import LOGGED_OUT
+from tests.service.inbox import POSTS, POSTS_BY_SOURCE, write_field_reports
 from tests.service.receiver import alerts  # noqa: F401
 from tests.service.serving import Api, free_ports, service, wait_for
 
@@ -126,16 +126,6 @@ def check_closed_to_strangers(launcher, airflow):
     assert listening == {("127.0.0.1", port) for port in ports}
 
 
-def put_counts_in_the_inbox(home):
-    """A stranding that calls for a warning, and a search that found nothing."""
-    today = f"{datetime.now(BRASILIA):%d/%m/%Y}"
-    (home / "inbox").mkdir(exist_ok=True)
-    (home / "inbox" / "counts.csv").write_text(
-        "data;praia;cidade;UF;nº de caravelas;queimaduras\n"
-        f"{today};Caiobá;Matinhos;PR;150;4\n{today};Atalaia;Aracaju;SE;0;0\n"
-    )
-
-
 def test_nights_reruns_and_mistakes_keep_the_same_ids_and_say_how_they_went(
     home, sources, alerts, page, monkeypatch
 ):
@@ -217,14 +207,15 @@ def test_nights_reruns_and_mistakes_keep_the_same_ids_and_say_how_they_went(
         assert green["note"].startswith("**This run: 1 new post,")
         assert green["note"].endswith("My own words.")
 
-        # A count table gives an event and one warning, which a cleared task does not repeat.
-        put_counts_in_the_inbox(home)
+        # Field reports give events and one warning, which a cleared task does not repeat.
+        write_field_reports(home / "inbox")
         counted = ended(api, api.call("POST", "/dags/physalia_nightly/dagRuns", logical_date=None))
         assert counted["state"] == "success"
-        assert "2 new posts, 1 new record" in counted["note"]
+        assert f"{sum(POSTS.values())} new posts, 4 new records" in counted["note"]
+        assert dict(rows(store, POSTS_BY_SOURCE)) == POSTS
         stranding = "SELECT records, largest_count, stings FROM event WHERE states = 'PR'"
         assert rows(store, stranding) == [(1, 150, 4)]
-        assert rows(store, "SELECT is_empty FROM survey ORDER BY 1") == [(False,), (True,)]
+        assert rows(store, "SELECT count(*), sum(is_empty::int) FROM survey") == [(4, 1)]
         assert clear(api, counted, "check")["state"] == "success"
         (warning,) = [body for title, body in alerts if "Matinhos" in title]
         assert "150 caravelas" in warning
