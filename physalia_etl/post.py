@@ -67,7 +67,8 @@ class TableRow:
 
     `cells` holds the filled cells other than labels. Each is under its field's name, or else its
     folded heading, and is spelt alike however the table was saved. `columns` are the keys that a
-    row of this table can have. `former_ids` are those that 0.2.0 may have given it.
+    row of this table can have. `former_ids` are those that 0.2.0 may have given it. `written` has
+    the heading and the text of each filled cell, which no column map changes.
     """
 
     sheet: str
@@ -75,6 +76,7 @@ class TableRow:
     columns: frozenset[str]
     labels: str = ""
     former_ids: tuple[Identity, ...] = ()
+    written: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,6 +141,7 @@ class Post:
     a file's record that lacks them too, and is judged as it is. A table's `row` that names no post
     has no `source_id` until it is compared with what is stored. A video has its cover's position.
     A photo that `is_named_by_row` is no record of its own, but ties its album to that row.
+    Copies of one post that have different ids share an `alias`.
     """
 
     source: str
@@ -155,6 +158,7 @@ class Post:
     row: TableRow | None = None
     videos: tuple[PictureRef, ...] = ()
     is_named_by_row: bool = False
+    alias: Identity | None = None
 
     @property
     def files(self) -> list[Path]:
@@ -186,6 +190,15 @@ class Unreadable:
 
 
 @dataclass(frozen=True, slots=True)
+class GivenMap:
+    """A user's column map, and the folded headings of the table that it was given for."""
+
+    headings: frozenset[str]
+    toml: str
+    given_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class ColumnsRead:
     """How a table was understood: its format, each field's columns, and those not used."""
 
@@ -194,6 +207,7 @@ class ColumnsRead:
     format: str
     columns: Mapping[str, Sequence[str]]
     unused: Sequence[str]
+    own_map: GivenMap | None = None
 
 
 @dataclass(frozen=True, slots=True)

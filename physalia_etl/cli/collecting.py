@@ -40,6 +40,9 @@ def run(
     dataset: Annotated[
         str | None, typer.Option(metavar="NAME", help="The dataset that these files belong to.")
     ] = None,
+    new_rows: Annotated[
+        bool, typer.Option("--new-rows", help="Let in new rows that look like an erased one.")
+    ] = False,
 ) -> None:
     """Collect or import posts, and load the sightings.
 
@@ -60,7 +63,7 @@ def run(
     linked = linked_posts([text for text in arguments or () if text not in files])
     if linked and paths:
         raise UserError(say("run.links_or_files"))
-    if not paths and (dry_run or columns or dataset):
+    if not paths and (dry_run or columns or dataset or new_rows):
         raise UserError(say("run.needs_files"))
     if no_fetch:
         settings = settings.model_copy(update={"fetch": False})
@@ -68,7 +71,9 @@ def run(
         runs.run_links(settings, linked)
     elif not paths:
         runs.run_sources(settings)
-    elif not (runs.preview if dry_run else runs.run_paths)(settings, paths, columns, dataset).read:
+    elif not (runs.preview if dry_run else runs.run_paths)(
+        settings, paths, columns, dataset, new_rows
+    ).read:
         raise UserError(say("run.no_post"))
 
 

@@ -43,6 +43,10 @@ def export(
         bool,
         typer.Option("--include-unreviewed", help="In a dwca, add what no person has confirmed."),
     ] = False,
+    own: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DATASET", help="In a dwca, add a Darwin Core table that is yours."),
+    ] = None,
 ) -> None:
     """Write the records for spreadsheets, QGIS and R, or for GBIF.
 
@@ -62,7 +66,9 @@ def export(
     if format == Format.dwca:
         from physalia_etl.publish.darwin_core.archive import export_archive
 
-        archive = export_archive(store, file, selection, include_unreviewed=include_unreviewed)
+        archive = export_archive(
+            store, file, selection, include_unreviewed=include_unreviewed, own=own or ()
+        )
         lines = archive_report(file, archive, store.settings.home / "config.toml")
     else:
         from physalia_etl.publish.working_files import export_file

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from physalia_etl.pipeline.collect.saving import derive_again
+from physalia_etl.pipeline.collect.deriving import derive_again
 from physalia_etl.pipeline.collect.shots import move_shots, plan_shots
 from physalia_etl.store.db.database import Store
 from physalia_etl.store.evidence import answers

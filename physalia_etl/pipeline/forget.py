@@ -20,7 +20,7 @@ from physalia_etl.store.db import safety_dumps
 from physalia_etl.store.db.backup_file import blocklist_file, write_blocklist
 from physalia_etl.store.db.database import Store
 from physalia_etl.store.models import bundles, reference
-from physalia_etl.store.posts import posts
+from physalia_etl.store.posts import column_maps, posts
 from physalia_etl.store.privacy import erasure, unused_files
 from physalia_etl.store.privacy.erasure import Target
 from physalia_etl.store.privacy.hashing import Hasher
@@ -222,10 +222,11 @@ def _traces(
     mentions = erasure.mentioning(connection, [author.name for author in named])
     sources = {author.source.name for author in named if author.may_be_account}
     own = {target.source_id for target in targets}
+    rows = {digest for target in targets for digest in target.rows}
     return Traces(
         bundles=_bundles_trained_on(settings, hashes),
         backups=backups,
-        inbox=_inbox_files(settings, hasher, hashes | authors),
+        inbox=_inbox_files(settings, connection, hashes | authors | rows),
         mentions=[code for code in mentions if code not in own],
         unnamed=sum(erasure.count_without_handle(connection, source) for source in sources),
     )
@@ -240,10 +241,14 @@ def _bundles_trained_on(settings: Settings, hashes: set[str]) -> list[Path]:
     ]
 
 
-def _inbox_files(settings: Settings, hasher: Hasher, hashes: set[str]) -> list[Path]:
+def _inbox_files(settings: Settings, connection: Connection, hashes: set[str]) -> list[Path]:
     files: set[Path] = set()
-    for post in read_paths([settings.inbox] if settings.inbox.is_dir() else []):
-        if isinstance(post, Post) and hashes & erasure.hashes_of(hasher, post):
+    hasher, maps = Hasher.of(connection), column_maps.read(connection)
+    for post in read_paths([settings.inbox] if settings.inbox.is_dir() else [], earlier_maps=maps):
+        if isinstance(post, Post) and (
+            hashes & erasure.hashes_of(hasher, post)
+            or (post.row and hasher.written(post.row.written) in hashes)
+        ):
             files |= {Path(post.file), *post.files}
     # A post in a zip is named by the zip. Its unpacked pictures are gone by now.
     held = (next((one for one in (path, *path.parents) if one.is_file()), None) for path in files)

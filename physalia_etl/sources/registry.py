@@ -44,7 +44,7 @@ class Source:
     needs_credit: bool = False
     # GBIF already has its records, so an archive holds them only when asked for by name.
     is_in_gbif: bool = False
-    # Other people have published its records, so an archive never holds them.
+    # Others may have published its records, so an archive holds them only if they are the user's.
     is_published_elsewhere: bool = False
     # Those of its ids that were made from the cells of a table's row, which named no post.
     row_id: str | None = None

@@ -22,10 +22,11 @@ FILES = {
 
 def test_a_zip_is_one_dataset_and_the_same_each_time(store, tmp_path):
     packed = save_zip(tmp_path / "all.zip", FILES)
-    assert preview(store.settings, [packed]).new == 4  # It decodes no picture.
+    previewed = preview(store.settings, [packed])
     result = import_paths(store, [packed])
     assert (result.new, len(result.datasets)) == (3, 1)
     assert [fault.file for fault in result.bad_pictures] == [f"{packed}/fotos/cut.jpg"]
+    assert (previewed.new, previewed.bad_pictures[0].file) == (3, result.bad_pictures[0].file)
     assert rows(store, "SELECT count(*) FROM post_picture") == [(2,)]
     before = snapshot(store)
     assert import_paths(store, [tmp_path]).known == 3

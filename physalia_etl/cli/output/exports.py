@@ -1,5 +1,6 @@
 """What `export` tells its user."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,9 +30,13 @@ def archive_report(path: Path, done: "Archive", config: Path) -> Iterator[str]:
     causes = {
         "that nobody has reviewed; --include-unreviewed adds them": left_out.unreviewed,
         "from iNaturalist, which GBIF already has": left_out.inaturalist,
-        "that others have published, as in GBIF or OBIS; if a Darwin Core table is your own, "
-        "import it with --columns": left_out.published_elsewhere,
+        "that others have published, in GBIF or OBIS": left_out.published_elsewhere,
         "whose own licence does not allow it": left_out.licence,
+    }
+    causes |= {
+        "in Darwin Core, which others may have published; if they are yours, add "
+        f"--own {shlex.quote(dataset)}": count
+        for dataset, count in sorted(left_out.maybe_own.items())
     }
     yield from (f"Left out {_records(n)} {cause}." for cause, n in causes.items() if n)
     for name in done.unmatched_taxa:

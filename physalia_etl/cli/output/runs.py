@@ -32,10 +32,14 @@ from physalia_etl.words.phrases import say
 
 
 def preview(
-    settings: Settings, paths: Sequence[Path], columns: Path | None, dataset: str | None
+    settings: Settings,
+    paths: Sequence[Path],
+    columns: Path | None,
+    dataset: str | None,
+    are_new: bool = False,
 ) -> ImportResult:
-    imported = imports.preview(settings, paths, columns, dataset)
-    print_faults(imported.refused)
+    imported = imports.preview(settings, paths, columns, dataset, are_new)
+    print_faults(imported.refused + imported.bad_pictures)
     erased = say("run.dry_erased", n=str(imported.erased)) if imported.erased else ""
     out.print(
         say(
@@ -53,11 +57,17 @@ def preview(
 
 
 def run_paths(
-    settings: Settings, paths: Sequence[Path], columns: Path | None, dataset: str | None
+    settings: Settings,
+    paths: Sequence[Path],
+    columns: Path | None,
+    dataset: str | None,
+    are_new: bool = False,
 ) -> ImportResult:
     store = open_store(settings)
     with _running(Kind.IMPORT, store) as run:
-        imported = imports.import_paths(store, paths, columns, run.progress, dataset=dataset)
+        imported = imports.import_paths(
+            store, paths, columns, run.progress, dataset=dataset, are_new=are_new
+        )
         report_import(run, imported)
         causes = follow_steps(run)
     _print_result(store, imported)

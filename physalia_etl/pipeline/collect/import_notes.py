@@ -24,6 +24,8 @@ def import_notes(result: ImportResult, *, with_columns: bool = False) -> Iterato
         yield say("import.corrected", rows=_listed(result.corrected))
     if result.gone:
         yield say("import.gone", rows=_listed(result.gone))
+    if result.like_erased:
+        yield say("import.like_erased", rows=_listed(result.like_erased))
 
 
 def disagreements(store: Store) -> Iterator[str]:

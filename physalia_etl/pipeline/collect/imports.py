@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+import weakref
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
@@ -17,8 +18,10 @@ from sqlalchemy import Connection
 
 from physalia_etl.errors import UserError
 from physalia_etl.pipeline.collect import tables
-from physalia_etl.pipeline.collect.saving import Arrival, ImportResult, derive_again, save
-from physalia_etl.pipeline.collect.shots import move_shots, plan_shots
+from physalia_etl.pipeline.collect.aliases import stored_under_aliases, under_stored_ids
+from physalia_etl.pipeline.collect.deriving import derive_again
+from physalia_etl.pipeline.collect.saving import Arrival, ImportResult, save
+from physalia_etl.pipeline.collect.shots import damaged_photos, move_shots, plan_shots
 from physalia_etl.pipeline.collect.tables import Plan
 from physalia_etl.pipeline.worker import Progress, no_progress, past_deadlocks
 from physalia_etl.post import PHOTO, ColumnsRead, Identity, LeftOut, Post, Unreadable
@@ -26,12 +29,20 @@ from physalia_etl.settings import Settings
 from physalia_etl.sources.contacts import replace_contacts
 from physalia_etl.sources.files.changed_files import affected_files
 from physalia_etl.sources.files.reader import read_paths
+from physalia_etl.sources.files.suffixes import TABLE_SUFFIXES, suffix
 from physalia_etl.sources.files.zips import UnpackedZips, remove_abandoned
 from physalia_etl.sources.registry import SOURCES, Item
 from physalia_etl.store.db import state
 from physalia_etl.store.db.database import Store, has_database, open_store
 from physalia_etl.store.db.statements import lock
-from physalia_etl.store.posts import copies, datasets, earlier_copies, posts, unreadable
+from physalia_etl.store.posts import (
+    column_maps,
+    copies,
+    datasets,
+    earlier_copies,
+    posts,
+    unreadable,
+)
 from physalia_etl.store.posts.copies import Key
 from physalia_etl.store.posts.datasets import Origin
 from physalia_etl.store.privacy import erasure
@@ -51,12 +62,14 @@ def import_paths(
     progress: Progress = no_progress,
     only: Collection[Path] | None = None,
     dataset: str | None = None,
+    are_new: bool = False,
 ) -> ImportResult:
     """Import files and folders. What cannot be read is refused, and the rest goes on.
 
     One import waits for another, since a table's plan holds only while its stored rows stay.
+    With `are_new`, no row is taken for the correction of an erased one.
     """
-    reader = _Reader(store.settings, store, paths, dataset)
+    reader = _Reader(store.settings, store, paths, dataset, are_new)
     with store.engine.begin() as connection:
         lock(connection, "import")
         return _import(store, reader, columns, progress, only)
@@ -88,6 +101,9 @@ def _import(
         derive_again(connection, {key.post_id for key in removed})
         reader.result.post_ids |= move_shots(connection, plan_shots(connection).moves)
         datasets.drop_empty(connection)
+        for table in reader.result.tables:
+            if table.own_map:
+                column_maps.write(connection, reader.origin(table.file, "sheet").key, table.own_map)
     return reader.result
 
 
@@ -96,10 +112,11 @@ def preview(
     paths: Sequence[Path],
     columns: Path | None = None,
     dataset: str | None = None,
+    are_new: bool = False,
 ) -> ImportResult:
     """Count what an import would do, and store nothing."""
     store = open_store(settings) if has_database(settings) else None
-    reader = _Reader(settings, store, paths, dataset)
+    reader = _Reader(settings, store, paths, dataset, are_new)
     result = reader.result
     seen: set[Identity] = set()
     for plan, arrivals in reader.read(columns):
@@ -120,21 +137,27 @@ def preview(
 def read_without_storing(
     store: Store, paths: Sequence[Path]
 ) -> tuple[list[Post], list[Unreadable]]:
-    """The posts under the ids that an import would give them, less the erased; and the refusals."""
+    """The posts under the ids that an import would give them, less the erased; and the refusals.
+
+    The pictures in zips stay unpacked for as long as the store is in use.
+    """
+    zips = UnpackedZips(store.settings.home / UNPACKED)
+    weakref.finalize(store.engine, zips.close)
     reader = _Reader(store.settings, store, paths, None)
-    found = [post for _, arrivals in reader.read() for post in _unerased(store, arrivals)]
-    packed = {post.file for post in found if post.files and not post.files[0].exists()}
-    refused = [Unreadable(file, "", say("import.packed_pictures")) for file in packed]
-    return [post for post in found if post.file not in packed], reader.result.refused + refused
+    found = [
+        post for _, arrivals in reader.read(kept_in=zips) for post in _unerased(store, arrivals)
+    ]
+    return found, reader.result.refused
 
 
 def import_inbox(store: Store, progress: Progress = no_progress) -> ImportResult:
     """Import what is new or changed in the inbox. Its files stay where they are."""
     inbox = store.settings.inbox.absolute()
     remove_abandoned(store.settings.home / UNPACKED)
-    signatures = _signatures(inbox, salt=f"{version('physalia-etl')} {store.settings.fetch}")
     with store.engine.connect() as connection:
         known = set((state.read(connection, "inbox") or "").split())
+        maps = column_maps.changed_at(connection)
+    signatures = _signatures(inbox, f"{version('physalia-etl')} {store.settings.fetch}", maps)
     changed = [file for file, signature in signatures.items() if signature not in known]
     if not changed:
         return ImportResult()
@@ -147,14 +170,15 @@ def import_inbox(store: Store, progress: Progress = no_progress) -> ImportResult
     return result
 
 
-def _signatures(folder: Path, salt: str) -> dict[Path, str]:
-    """For each file, a word that changes whenever the file does."""
+def _signatures(folder: Path, salt: str, maps: str) -> dict[Path, str]:
+    """For each file, a word that changes whenever the file does. A table's changes with `maps`."""
     signatures = {}
     for file in folder.rglob("*"):
         # A file that is being moved may be gone by now.
         with suppress(OSError):
             if S_ISREG((status := file.stat()).st_mode):
-                facts = ascii((salt, str(file), status.st_size, status.st_ctime_ns))
+                own = maps if suffix(file.name) in TABLE_SUFFIXES else ""
+                facts = ascii((salt + own, str(file), status.st_size, status.st_ctime_ns))
                 signatures[file] = hashlib.blake2b(facts.encode(), digest_size=8).hexdigest()
     return signatures
 
@@ -190,6 +214,10 @@ def _drop_earlier_labels(store: Store, plan: Plan) -> None:
         derive_again(connection, earlier_copies.drop_labels(connection, post_ids, hashes))
 
 
+def _where(post: Post) -> str:
+    return f"{Path(post.file).name}, {say_position(post.position)}"
+
+
 def _dataset_name(typed: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", typed).split())
     return "".join(filter(str.isprintable, name))
@@ -199,12 +227,17 @@ class _Reader:
     """Turns the records of one import into copies that know their origin."""
 
     def __init__(
-        self, settings: Settings, store: Store | None, paths: Sequence[Path], dataset: str | None
+        self,
+        settings: Settings,
+        store: Store | None,
+        paths: Sequence[Path],
+        dataset: str | None,
+        are_new: bool = False,
     ) -> None:
         self.result = ImportResult()
         self.files_of_records: set[str] = set()
         self._exports: set[str] = set()
-        self._settings, self._store = settings, store
+        self._settings, self._store, self._are_new = settings, store, are_new
         self._paths = [path.absolute() for path in paths]
         self._inbox = settings.inbox.resolve()
         self._roots = [path.resolve() for path in paths if path.is_dir()]
@@ -215,7 +248,7 @@ class _Reader:
         if store:
             with store.engine.connect() as connection:
                 self._hasher = Hasher.of(connection)
-        self._origin = cache(self._origin_of)
+        self.origin = cache(self._origin_of)
         self._shots: list[Arrival] = []
         self._seen: Counter[tuple[str, Identity, str]] = Counter()
 
@@ -225,11 +258,16 @@ class _Reader:
         only: Collection[Path] | None = None,
         *,
         moves_shots: bool = False,
+        kept_in: UnpackedZips | None = None,
     ) -> Iterator[tuple[Plan | None, Sequence[Arrival]]]:
         """The records, and last the photos, since a record may turn out to have them."""
         remove_abandoned(self._settings.home / UNPACKED)
-        with UnpackedZips(self._settings.home / UNPACKED) as zips:
-            yield from self._records(self._noted(read_paths(self._paths, columns, only, zips)))
+        with self._store.engine.connect() if self._store else nullcontext() as connection:
+            maps = column_maps.read(connection) if connection else []
+        with UnpackedZips(self._settings.home / UNPACKED) as own:
+            zips = kept_in or own
+            items = read_paths(self._paths, columns, only, zips, maps)
+            yield from self._records(self._noted(items))
             yield None, self._plan_shots(moves_shots)
             self.result.bad_pictures = [
                 replace(one, file=zips.as_packed(one.file)) for one in self.result.bad_pictures
@@ -238,10 +276,15 @@ class _Reader:
     def _plan_shots(self, moves_shots: bool) -> list[Arrival]:
         if not self._shots:
             return []
+        if not moves_shots:
+            self.result.bad_pictures += damaged_photos(self._shots)
+        # A row's damaged photo has no post to which it could tie its album.
+        damaged = {Path(one.file) for one in self.result.bad_pictures}
+        shots = [one for one in self._shots if damaged.isdisjoint(one.post.files)]
         with self._store.engine.begin() if self._store else nullcontext() as connection:
             if connection and moves_shots:
                 lock(connection, "collect")
-            plan = plan_shots(connection, self._shots)
+            plan = plan_shots(connection, shots)
             if connection and moves_shots:
                 self.result.post_ids |= move_shots(connection, plan.moves)
         self.result.erased += plan.erased
@@ -263,9 +306,19 @@ class _Reader:
                 plan = self._plan(file, list(group))
                 yield plan, plan.arrivals
                 continue
-            arrivals = (self._arrival(one) for one in group if isinstance(one, Post))
-            while batch := list(islice(arrivals, self._settings.batch_size)):
-                yield None, batch
+            found = (one for one in group if isinstance(one, Post))
+            while batch := list(islice(found, self._settings.batch_size)):
+                yield self._plan_batch(batch)
+
+    def _plan_batch(self, batch: list[Post]) -> tuple[Plan | None, list[Arrival]]:
+        """It has a plan only if stored posts must be renamed first."""
+        renamed = {}
+        if self._store and any(post.alias for post in batch):
+            with self._store.engine.connect() as connection:
+                batch = under_stored_ids(connection, batch)
+                renamed = stored_under_aliases(connection, batch)
+        arrivals = [self._arrival(post) for post in batch]
+        return Plan(arrivals[0].origin, renamed=renamed) if renamed else None, arrivals
 
     def removed_repeats(self, connection: Connection) -> list[Key]:
         """The stored copies of posts that an export still holds, but fewer times than before."""
@@ -285,7 +338,7 @@ class _Reader:
                 self.result.left_out.append(record)
                 continue
             if isinstance(record, Post) and record.format == PHOTO:
-                origin = self._origin(Path(record.file).parent, "folder")
+                origin = self.origin(Path(record.file).parent, "folder")
                 self._shots.append(Arrival(record, origin, str(record.raw["sha256"])))
                 continue
             if isinstance(record, Unreadable):
@@ -296,23 +349,22 @@ class _Reader:
 
     def _plan(self, file: str, records: list[Post | Unreadable]) -> Plan:
         with self._store.engine.connect() if self._store else nullcontext() as connection:
-            plan = tables.plan_table(connection, self._origin(file, "sheet"), records)
+            plan = tables.plan_table(connection, self.origin(file, "sheet"), records, self._are_new)
         self.result.erased += plan.erased
         self.result.known += plan.exported
         self.result.gone += [row.identity[1] for row in plan.gone]
         corrected = (one.post for one in plan.arrivals if one.is_corrected)
-        self.result.corrected += [
-            f"{Path(file).name}, {say_position(post.position)}" for post in corrected
-        ]
+        self.result.corrected += map(_where, corrected)
+        self.result.like_erased += map(_where, plan.like_erased)
         return plan
 
     def _arrival(self, post: Post) -> Arrival:
         """A file that holds one post, as Instaloader's do, stands for its folder."""
         if post.position or post.file.lower().endswith(_JSON_LINES):
-            origin = self._origin(post.file, "export")
+            origin = self.origin(post.file, "export")
             self._exports.add(origin.key)
         else:
-            origin = self._origin(str(Path(post.file).parent), "folder")
+            origin = self.origin(str(Path(post.file).parent), "folder")
         if SOURCES[post.source].has_contacts_in_paths:
             origin = replace(origin, path=replace_contacts(origin.path or ""))
         kind = f"{post.format} partial" if post.is_partial else post.format

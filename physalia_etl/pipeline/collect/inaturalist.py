@@ -11,7 +11,8 @@ from physalia_etl.pipeline.collect.collection import (
     Route,
     run_collection,
 )
-from physalia_etl.pipeline.collect.saving import derive_again, save_posts
+from physalia_etl.pipeline.collect.deriving import derive_again
+from physalia_etl.pipeline.collect.saving import save_posts
 from physalia_etl.places.distance import Point
 from physalia_etl.places.gazetteer.coast import is_in_brazil
 from physalia_etl.post import Content, Post, SourceFact

@@ -15,6 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from physalia_etl.copies.merging import Copy, DatasetKind, Derived, derive, without_words
 from physalia_etl.outcome import Stage
 from physalia_etl.pictures import UnreadablePictureError, read_picture
+from physalia_etl.pipeline.collect.deriving import follow_copies
 from physalia_etl.pipeline.worker import past_deadlocks
 from physalia_etl.post import (
     PHOTO,
@@ -30,8 +31,7 @@ from physalia_etl.sources.personal import mask_people
 from physalia_etl.store import queue
 from physalia_etl.store.db.database import Store
 from physalia_etl.store.db.statements import lock
-from physalia_etl.store.duplicates import picture_matches, related_posts
-from physalia_etl.store.evidence import answers
+from physalia_etl.store.duplicates import picture_matches
 from physalia_etl.store.pictures import albums, video_links
 from physalia_etl.store.pictures.photos import Photo
 from physalia_etl.store.posts import copies, datasets, posts, unreadable
@@ -39,7 +39,6 @@ from physalia_etl.store.posts.copies import StoredCopy
 from physalia_etl.store.posts.datasets import Dataset, Origin
 from physalia_etl.store.privacy import erasure, pruned_copies, unused_files
 from physalia_etl.store.privacy.hashing import HashedRow, Hasher
-from physalia_etl.store.reports import occurrences
 from physalia_etl.videos import read_frames
 
 PHOTO_THREADS = 4
@@ -52,6 +51,7 @@ class ImportResult:
     """What an import met. Every record is new, known, erased, refused or left out.
 
     `corrected` says where each corrected row stands. `gone` has the source ids of removed rows.
+    `like_erased` are the rows that were kept out only because they may correct an erased one.
     """
 
     new: int = 0
@@ -64,6 +64,7 @@ class ImportResult:
     tables: list[ColumnsRead] = field(default_factory=list)
     corrected: list[str] = field(default_factory=list)
     gone: list[str] = field(default_factory=list)
+    like_erased: list[str] = field(default_factory=list)
     post_ids: set[int] = field(default_factory=set)
     datasets: set[str] = field(default_factory=set)
 
@@ -94,6 +95,7 @@ class Arrival:
     row_number: int | None = None
     is_corrected: bool = False
     is_counted: bool = True
+    written_digest: str | None = None
 
 
 def save_posts(store: Store, batch: Sequence[Post], *, keep_links: bool) -> ImportResult:
@@ -137,52 +139,6 @@ def file_hashes(post: Post) -> set[str]:
         with suppress(UnreadablePictureError):
             hashes.add(hashlib.sha256(read_picture(path)).hexdigest())
     return hashes
-
-
-def derive_again(connection: Connection, post_ids: Collection[int]) -> None:
-    """Bring posts up to date with their stored copies. The caller holds the `collect` lock."""
-    identities, held = posts.identities_of(connection, post_ids), copies.read(connection, post_ids)
-    by_identity = {identity: held[post_id] for post_id, identity in identities.items()}
-    derived = {identity: derive(copies.for_deriving(own)) for identity, own in by_identity.items()}
-    queue.enqueue(connection, Stage.ENRICH, posts.write(connection, derived).values())
-    _follow_copies(connection, {key: (derived[i], by_identity[i]) for key, i in identities.items()})
-
-
-def rename_or_join(connection: Connection, post_id: int, identity: Identity) -> int:
-    """If that post is stored too, the two become one, which keeps the id of an occurrence."""
-    if (other_id := posts.ids_of(connection, [identity]).get(identity)) not in (None, post_id):
-        assert other_id
-        if occurrences.among(connection, [post_id, other_id]) != {post_id}:
-            post_id, other_id = other_id, post_id
-        posts.absorb(connection, post_id, other_id)
-        erasure.delete_posts(connection, [other_id])
-    posts.rename(connection, post_id, identity)
-    return post_id
-
-
-def _follow_copies(
-    connection: Connection, found: Mapping[int, tuple[Derived, Sequence[StoredCopy]]]
-) -> None:
-    """Make the posts' labels and pictures those that their copies give."""
-    pictures: dict[int, _Album] = {}
-    emptied = []
-    for post_id, (post, own) in found.items():
-        if SourceFact.PRIVATE in post.content.facts:
-            own = [_emptied(one) for one in own]
-            emptied += [(post_id, one, None) for one in own]
-        pictures[post_id] = frozenset().union(*(one.pictures for one in own))
-    if emptied:
-        copies.write(connection, emptied)
-        related_posts.keep_reposts(connection, {post_id for post_id, *_ in emptied})
-    answers.set_labels(connection, {post_id: post.labels for post_id, (post, _) in found.items()})
-    albums.keep_only(connection, pictures)
-    if emptied:
-        unused_files.drop_features(connection)
-
-
-def _emptied(stored: StoredCopy) -> StoredCopy:
-    copy = replace(stored.copy, content=without_words(stored.copy.content))
-    return replace(stored, copy=copy, pictures=frozenset())
 
 
 class _Batch:
@@ -314,7 +270,7 @@ class _Batch:
         pruned_copies.unprune(connection, written.values(), revised)
         self._queue(batch, derived, written, ids)
         self._attach(batch, ids, keep_links)
-        _follow_copies(connection, {ids[key]: (derived[key], held_by[key]) for key in derived})
+        follow_copies(connection, {ids[key]: (derived[key], held_by[key]) for key in derived})
         return written
 
     def _copy(self, arrival: Arrival, dataset: Dataset, old: StoredCopy | None) -> StoredCopy:
@@ -343,7 +299,10 @@ class _Batch:
             # A file that is no longer beside its record has not been taken out of the post.
             pictures |= {one for one in old.pictures if files[one[0]] < max(1, old_files[one[0]])}
             copy = replace(copy, has_details=copy.has_details or old.copy.has_details)
-        return StoredCopy(arrival.origin.key, arrival.slot, copy, pictures, row, arrival.row_number)
+        return StoredCopy(
+            arrival.origin.key, arrival.slot, copy, pictures, row, arrival.row_number,
+            arrival.written_digest, self._hasher.post(*post.alias) if post.alias else None,
+        )  # fmt: skip
 
     def _queue(
         self,

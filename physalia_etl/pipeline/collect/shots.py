@@ -6,15 +6,19 @@ order in which photos, sheets and chats arrive makes no difference.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from sqlalchemy import Connection
 
 from physalia_etl.copies.albums import Shot, group, posts_of
 from physalia_etl.copies.merging import derive
 from physalia_etl.outcome import Stage
-from physalia_etl.pipeline.collect.saving import Arrival, derive_again, rename_or_join
-from physalia_etl.post import Identity, shot_identity
+from physalia_etl.pictures import UnreadablePictureError, open_preview
+from physalia_etl.pipeline.collect.deriving import derive_again, rename_or_join
+from physalia_etl.pipeline.collect.saving import PHOTO_THREADS, Arrival
+from physalia_etl.post import Identity, Unreadable, shot_identity
 from physalia_etl.store import queue
 from physalia_etl.store.db.statements import lock
 from physalia_etl.store.posts import copies, posts, shots
@@ -42,6 +46,21 @@ def plan_shots(connection: Connection | None, arrivals: Sequence[Arrival] = ()) 
     for album, identities_by_file in albums:
         planner.add(album, identities_by_file)
     return planner.plan
+
+
+def damaged_photos(arrivals: Sequence[Arrival]) -> list[Unreadable]:
+    """Those that saving would refuse. Videos are not opened."""
+
+    def fault(path: Path) -> Unreadable | None:
+        try:
+            open_preview(path)
+        except UnreadablePictureError as error:
+            return Unreadable(str(path), "", str(error))
+        return None
+
+    paths = [ref.path for one in arrivals for ref in one.post.pictures if ref.path]
+    with ThreadPoolExecutor(PHOTO_THREADS) as pool:
+        return list(filter(None, pool.map(fault, paths)))
 
 
 def move_shots(connection: Connection, moves: Mapping[Key, Identity]) -> set[int]:

@@ -1,7 +1,6 @@
 """Giving each row of a table its post, by comparing the table with what is stored."""
 
-import hashlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -15,18 +14,22 @@ from physalia_etl.copies.corrected_rows import (
     places_now,
     without_running_numbers,
 )
-from physalia_etl.pipeline.collect.saving import Arrival, derive_again, file_hashes, rename_or_join
+from physalia_etl.pipeline.collect.aliases import under_stored_ids
+from physalia_etl.pipeline.collect.deriving import derive_again, rename_or_join
+from physalia_etl.pipeline.collect.saving import Arrival, file_hashes
+from physalia_etl.pipeline.collect.stored_rows import Entry, Stored, id_of, read_stored, renamed
 from physalia_etl.pipeline.collect.upgraded_rows import takeovers
-from physalia_etl.post import Identity, Post, TableRow, Unreadable
-from physalia_etl.sources.registry import DARWIN_CORE, is_known_by_cells
+from physalia_etl.post import Identity, Post, Unreadable
+from physalia_etl.sources.registry import DARWIN_CORE, SHEET, is_known_by_cells
 from physalia_etl.store.db.statements import as_json, lock
 from physalia_etl.store.posts import copies, datasets, earlier_copies, posts
 from physalia_etl.store.posts.copies import Key, StoredRow
 from physalia_etl.store.posts.datasets import Origin
-from physalia_etl.store.posts.earlier_copies import Unclaimed
 from physalia_etl.store.privacy import erased_rows, erasure
 from physalia_etl.store.privacy.erased_rows import ErasedRow
-from physalia_etl.store.privacy.hashing import HashedRow, Hasher
+from physalia_etl.store.privacy.hashing import Hasher
+
+_DAY_COLUMNS = frozenset({"posted_at", "observed_on", "day"})
 
 
 @dataclass
@@ -36,6 +39,8 @@ class Plan:
     `numbers` is the new order of its stored rows. `renamed` are the posts whose row now names a
     post, and `handed_over` those of 0.2.0, among its `former_ids`, that a row takes for its own.
     `exported` counts the rows that this database had itself exported. They bring nothing new.
+    `like_erased` are kept out since they may correct an erased row. `let_in` has the digests of
+    those that the user says do not.
     """
 
     origin: Origin
@@ -49,49 +54,35 @@ class Plan:
     handed_over: dict[Key, Arrival] = field(default_factory=dict)
     former_ids: set[Identity] = field(default_factory=set)
     erased_rows: dict[str, ErasedRow] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, slots=True)
-class _Entry:
-    """A row of the new version. It has no `post` if it was refused."""
-
-    post: Post | None
-    row: TableRow
-    hashed: HashedRow
-
-    @property
-    def named(self) -> Identity | None:
-        return self.post.identity if self.post and self.post.source_id else None
-
-
-@dataclass
-class _Stored:
-    """What the store holds that bears on a table. `previous` is the version to compare with."""
-
-    own: list[StoredRow] = field(default_factory=list)
-    previous: list[StoredRow] = field(default_factory=list)
-    elsewhere: dict[str, list[StoredRow]] = field(default_factory=lambda: defaultdict(list))
-    unclaimed: dict[Identity, Unclaimed] = field(default_factory=dict)
-    taken_ids: set[str] = field(default_factory=set)
-    erased: set[str] = field(default_factory=set)
-    erased_rows: list[ErasedRow] = field(default_factory=list)
+    like_erased: list[Post] = field(default_factory=list)
+    let_in: set[str] = field(default_factory=set)
 
 
 def plan_table(
-    connection: Connection | None, origin: Origin, records: Sequence[Post | Unreadable]
+    connection: Connection | None,
+    origin: Origin,
+    records: Sequence[Post | Unreadable],
+    are_new: bool = False,
 ) -> Plan:
-    """It only reads. Without a connection, nothing is taken to be stored."""
+    """It only reads. Without a connection, nothing is taken to be stored.
+
+    With `are_new`, no row is taken for the correction of an erased one.
+    """
     hasher = Hasher.of(connection) if connection else Hasher(b"")
     exported = _exported(connection, records) if connection else set()
     others = [one for one in records if not (isinstance(one, Post) and one.identity in exported)]
     split = [one for one in others if one.row]
     rows = without_running_numbers([one.row for one in split if one.row])
+    read = [one for one in split if isinstance(one, Post)]
+    named = iter(under_stored_ids(connection, read) if connection else read)
     entries = [
-        _Entry(one if isinstance(one, Post) else None, row, hasher.row(row))
+        Entry.of(hasher, next(named) if isinstance(one, Post) else None, row)
         for one, row in zip(split, rows, strict=True)
     ]
-    stored = _read_stored(connection, origin, entries) if connection else _Stored()
-    plan = _Planner(origin, hasher, stored).plan(entries, is_whole=len(entries) == len(others))
+    stored = read_stored(connection, origin, entries) if connection else Stored()
+    plan = _Planner(origin, hasher, stored, are_new).plan(
+        entries, is_whole=len(entries) == len(others)
+    )
     return replace(plan, exported=len(records) - len(others))
 
 
@@ -110,6 +101,7 @@ def prepare(connection: Connection, plan: Plan) -> None:
     copies.delete(connection, plan.replaced)
     if plan.handed_over or plan.erased_rows:
         datasets.enter(connection, plan.origin)
+    erased_rows.delete(connection, plan.let_in)
     erased_rows.write(connection, plan.origin.key, plan.erased_rows.values())
     for key, arrival in plan.handed_over.items():
         has_files = any(ref.path for ref in arrival.post.pictures)
@@ -130,58 +122,23 @@ def _moved(slot: str, post_id: int) -> str:
     return f"{slot} of {post_id}"
 
 
-def _read_stored(connection: Connection, origin: Origin, entries: Sequence[_Entry]) -> _Stored:
-    stored = _Stored(own := copies.rows_of(connection, origin.key), own)
-    unknown = {entry.hashed.digest for entry in entries} - {one.row.digest for one in own}
-    alike = copies.rows_like(connection, origin.key, unknown)
-    for one in alike:
-        stored.elsewhere[one.row.digest].append(one)
-    if not own:
-        stored.previous = _saved_under_another_name(connection, origin, alike)
-    if earlier_copies.exist(connection):
-        former = {identity for entry in entries for identity in entry.row.former_ids}
-        stored.unclaimed = earlier_copies.unclaimed(connection, former)
-    starts = {_id_of(entry.row) for entry in entries if not entry.named}
-    stored.taken_ids = posts.source_ids_from(connection, starts)
-    stored.erased = erasure.blocklist(connection)
-    for key in {origin.key, *(one.key.origin for one in stored.previous)}:
-        stored.erased_rows += erased_rows.read(connection, key)
-    return stored
-
-
-def _saved_under_another_name(
-    connection: Connection, origin: Origin, alike: Sequence[StoredRow]
-) -> list[StoredRow]:
-    """The rows of the dataset's other table of which the new one holds at least half, if any."""
-    dataset = datasets.of_origin(connection, origin)
-    others = copies.origins_in(connection, dataset.name) if dataset else set()
-    shared = Counter(one.key.origin for one in alike if one.key.origin in others)
-    if not shared:
-        return []
-    ((key, size),) = shared.most_common(1)
-    rows = copies.rows_of(connection, key)
-    return rows if 2 * size >= sum(row.number is not None for row in rows) else []
-
-
-def _id_of(row: TableRow) -> str:
-    return hashlib.sha256(ascii(sorted(row.cells.items())).encode()).hexdigest()[:20]
-
-
 class _Planner:
     """A row's `number` is its order among the table's rows, where equal rows count once."""
 
-    def __init__(self, origin: Origin, hasher: Hasher, stored: _Stored) -> None:
-        self._hasher, self._stored = hasher, stored
+    def __init__(self, origin: Origin, hasher: Hasher, stored: Stored, are_new: bool) -> None:
+        self._hasher, self._stored, self._are_new = hasher, stored, are_new
         self._plan = Plan(origin, former_ids=set(stored.unclaimed))
         self._slots = {(one.identity, one.key.slot) for one in stored.own}
         self._used = {one.identity for one in stored.own}
         self._erased_columns = {tuple(one.columns) for one in stored.erased_rows}
-        self._blocked = stored.erased | {one.digest for one in stored.erased_rows}
+        noted = {one.digest for one in stored.erased_rows}
+        self._plan.let_in = noted - stored.erased if are_new else set()
+        self._blocked = stored.erased | (noted - self._plan.let_in)
         self._arrivals: dict[int, Arrival] = {}
 
-    def plan(self, entries: Sequence[_Entry], is_whole: bool) -> Plan:
+    def plan(self, entries: Sequence[Entry], is_whole: bool) -> Plan:
         """A table is not whole if some row could not even be split into cells."""
-        equal: dict[tuple[str, str], list[_Entry]] = defaultdict(list)
+        equal: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry in entries:
             equal[entry.hashed.digest, entry.hashed.labels].append(entry)
         unique, previous = [group[0] for group in equal.values()], self._stored.previous
@@ -196,8 +153,13 @@ class _Planner:
             for new, entry in list(unpaired.items())
             if rows[new].is_erased and (entry.row.former_ids or not entry.named)
         }
-        for new in self._follow_erased(erased, unpaired, found):
-            del unpaired[new]
+        corrections = self._follow_erased(erased, unpaired, found)
+        erased |= {new: unpaired.pop(new) for new in corrections}
+        self._plan.like_erased = [
+            entry.post
+            for _, entry in sorted(erased.items())
+            if entry.post and self._stored.erased.isdisjoint(self._hashes(entry))
+        ]
         self._add_unpaired(unpaired)
         for number, (first, *repeats) in enumerate(equal.values()):
             if arrival := self._arrivals.get(number):
@@ -209,7 +171,7 @@ class _Planner:
             self._leave(set(range(len(previous))) - set(found.pairs.values()), found.gone)
         return self._plan
 
-    def _row(self, entry: _Entry) -> Row:
+    def _row(self, entry: Entry) -> Row:
         hashed = entry.hashed
         columns = self._hasher.columns(entry.row.columns)
         is_erased = bool(self._blocked) and not self._blocked.isdisjoint(self._hashes(entry))
@@ -218,29 +180,36 @@ class _Planner:
             is_refused=entry.post is None, is_erased=is_erased,
         )  # fmt: skip
 
-    def _hashes(self, entry: _Entry) -> set[str]:
+    def _readings(self, entry: Entry) -> list[Mapping[str, str]]:
+        """Its cells under today's keys, and under those of the map that read the table before."""
+        cells, keys = entry.hashed.cells, self._stored.former_columns
+        return [cells, renamed(cells, keys)] if keys else [cells]
+
+    def _hashes(self, entry: Entry) -> set[str]:
         """Any of these keeps the row out, even with cells that were empty when it was erased."""
-        cells = entry.hashed.cells
-        hashes = {entry.hashed.digest, *(self._hasher.post(*one) for one in entry.row.former_ids)}
+        hashes = {entry.hashed.digest, *entry.written}
+        hashes |= {self._hasher.post(*one) for one in entry.row.former_ids}
         hashes |= {
             self._hasher.cells({name: cells[name] for name in names})
+            for cells in self._readings(entry)
             for names in self._erased_columns
             if all(name in cells for name in names)
         }
         return hashes | erasure.hashes_of(self._hasher, entry.post) if entry.post else hashes
 
     def _follow_erased(
-        self, erased: Mapping[int, _Entry], others: Mapping[int, _Entry], found: Comparison
+        self, erased: Mapping[int, Entry], others: Mapping[int, Entry], found: Comparison
     ) -> set[int]:
-        """Note where the erased rows now stand, and return the others that correct one of them."""
-        stored, noted = self._stored.erased_rows, self._plan.erased_rows
+        """Note where the erased rows now stand, and return the others that may correct one."""
+        stored = [one for one in self._stored.erased_rows if one.digest not in self._plan.let_in]
+        noted = self._plan.erased_rows
         noted |= {one.digest: replace(one, row_number=None) for one in stored}
         present: set[str] = set()
         for number, entry in erased.items():
             noted[entry.hashed.digest] = ErasedRow.of(self._hasher, entry.hashed.cells, number)
             present |= self._hashes(entry)
         corrections: set[int] = set()
-        if not (stored and found.pairs.keys() - found.corrected):
+        if self._are_new or not (stored and found.pairs.keys() - found.corrected):
             return corrections
         old_numbers = {new: self._stored.previous[old].number for new, old in found.pairs.items()}
         moves = sorted((old, new) for new, old in old_numbers.items() if old is not None)
@@ -248,38 +217,62 @@ class _Planner:
             if one.row_number is None or one.digest in present:
                 continue
             for number in places_now(one.row_number, moves):
-                other = others.get(number)
-                if other and one.is_corrected_to(self._hasher, other.hashed.cells):
-                    noted[other.hashed.digest] = ErasedRow.of(
-                        self._hasher, other.hashed.cells, number
-                    )
+                if (other := others.get(number)) and self._may_correct(other, one):
+                    cells = other.hashed.cells
+                    noted[other.hashed.digest] = ErasedRow.of(self._hasher, cells, number)
                     corrections.add(number)
                     break
         return corrections
 
-    def _add_unpaired(self, entries: Mapping[int, _Entry]) -> None:
-        rows = {at: (one.post, one.row.former_ids) for at, one in entries.items() if one.post}
+    def _may_correct(self, entry: Entry, erased: ErasedRow) -> bool:
+        """A row with another day and another count is the next row of a log."""
+        days = self._hasher.columns(_DAY_COLUMNS)
+        numbers = frozenset(key for key, text in entry.row.cells.items() if text.isdigit())
+        counts = self._hasher.columns(numbers - _DAY_COLUMNS - {"month", "year"})
+        changes = (erased.changes_in(self._hasher, cells) for cells in self._readings(entry))
+        return any(one is not None and not (one & days and one & counts) for one in changes)
+
+    def _add_unpaired(self, entries: Mapping[int, Entry]) -> None:
+        rows = {
+            at: (one.post, self._stored.former_ids(one)) for at, one in entries.items() if one.post
+        }
         formers = takeovers(rows, self._stored.unclaimed)
         for number, former in formers.items():
             self._take_over(number, entries[number], former)
         for number in sorted(rows.keys() - formers.keys()):
             entry = entries[number]
-            self._add(number, entry, entry.named or self._same_elsewhere(entry) or self._new(entry))
+            old = self._same_elsewhere(entry)
+            identity = self._identity(entry, old) if old else entry.named or self._new(entry)
+            self._add(number, entry, identity)
 
-    def _keep(self, number: int, entry: _Entry, old: StoredRow, is_corrected: bool) -> None:
-        identity, slot = entry.named or old.identity, old.key.slot
+    def _identity(self, entry: Entry, old: StoredRow) -> Identity:
+        """That of the stored row's post, unless that post must be renamed.
+
+        The row may now name a post. Or a column map may show a Darwin Core table to be the user's.
+        """
+        assert entry.post
+        is_claimed = (old.identity[0], entry.post.source) == (DARWIN_CORE.name, SHEET.name)
+        identity = entry.named or (self._new(entry) if is_claimed else old.identity)
+        if identity != old.identity:
+            self._plan.renamed[old.key.post_id] = identity
+            self._used.add(old.identity)
+        return identity
+
+    def _keep(self, number: int, entry: Entry, old: StoredRow, is_corrected: bool) -> None:
         if is_own := old.key.origin == self._plan.origin.key:
             self._plan.numbers[old.key] = number
         if not entry.post:
             return
+        identity, slot = self._identity(entry, old), old.key.slot
         if identity != old.identity:
-            self._plan.renamed[old.key.post_id] = identity
             slot = _moved(slot, old.key.post_id)
         self._add(number, entry, identity, slot if is_own else None, is_corrected)
 
-    def _take_over(self, number: int, entry: _Entry, former: Identity) -> None:
+    def _take_over(self, number: int, entry: Entry, former: Identity) -> None:
         post_id = self._stored.unclaimed[former].post_id
-        identity = entry.named or (former if is_known_by_cells(former) else self._new(entry))
+        # 0.2.0 took any word for a shortcode.
+        is_mistaken = former in entry.row.former_ids and not is_known_by_cells(former)
+        identity = entry.named or (self._new(entry) if is_mistaken else former)
         slot = "row 1"
         key = Key(post_id, self._plan.origin.key, slot)
         if identity != former:
@@ -287,19 +280,20 @@ class _Planner:
             slot = _moved(slot, post_id)
         self._plan.handed_over[key] = self._add(number, entry, identity, slot)
 
-    def _same_elsewhere(self, entry: _Entry) -> Identity | None:
-        """The post of another table's row that has the same cells, and no other photo."""
+    def _same_elsewhere(self, entry: Entry) -> StoredRow | None:
+        """Another table's row that has the same cells, and no other photo."""
         alike = self._stored.elsewhere.get(entry.hashed.digest, [])
         files = file_hashes(entry.post) if entry.post and any(one.files for one in alike) else set()
         for one in sorted(alike, key=lambda one: one.row.labels != entry.hashed.labels):
             has_other_photo = files and one.files and files.isdisjoint(one.files)
-            if one.identity not in self._used and not has_other_photo:
-                return one.identity
+            is_other_post = entry.named and not is_known_by_cells(one.identity)
+            if not (one.identity in self._used or has_other_photo or is_other_post):
+                return one
         return None
 
-    def _new(self, entry: _Entry) -> Identity:
+    def _new(self, entry: Entry) -> Identity:
         assert entry.post
-        start = _id_of(entry.row)
+        start = id_of(entry.row)
         names = (f"{start}-{n}" if n > 1 else start for n in count(1))
         name = next(name for name in names if name not in self._stored.taken_ids)
         self._stored.taken_ids.add(name)
@@ -308,7 +302,7 @@ class _Planner:
     def _add(
         self,
         number: int,
-        entry: _Entry,
+        entry: Entry,
         identity: Identity,
         slot: str | None = None,
         is_corrected: bool = False,
@@ -319,7 +313,15 @@ class _Planner:
         self._slots.add((identity, slot))
         self._used.add(identity)
         post = replace(entry.post, source=identity[0], source_id=identity[1], row=None)
-        arrival = Arrival(post, self._plan.origin, slot, entry.hashed, number, is_corrected)
+        arrival = Arrival(
+            post,
+            self._plan.origin,
+            slot,
+            entry.hashed,
+            number,
+            is_corrected,
+            written_digest=entry.written[0],
+        )
         self._arrivals[number] = arrival
         return arrival
 

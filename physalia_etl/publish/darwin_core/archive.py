@@ -3,7 +3,8 @@
 import hashlib
 import io
 import zipfile
-from collections.abc import Generator, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -15,9 +16,11 @@ from physalia_etl.publish.darwin_core.checks import fault_of
 from physalia_etl.publish.darwin_core.terms import TERMS, Rows, aphia_id
 from physalia_etl.publish.licences import may_publish
 from physalia_etl.settings import DatasetSettings
-from physalia_etl.sources.registry import SOURCES
+from physalia_etl.sources.registry import DARWIN_CORE, SHEET, SOURCES
+from physalia_etl.sources.sheets.darwin_core import DOWNLOAD_HEADINGS
 from physalia_etl.store.db.database import Store
 from physalia_etl.store.disk import drafting
+from physalia_etl.store.posts import copies, datasets
 from physalia_etl.store.reports import archives, occurrences
 from physalia_etl.store.reports.archives import Changes, Edition
 from physalia_etl.store.reports.occurrences import Occurrence, Selection, Verification
@@ -29,10 +32,14 @@ _WRITE_BYTES = 1 << 20
 
 @dataclass
 class LeftOut:
-    """The selected records that an archive does not hold, by cause."""
+    """The selected records that an archive does not hold, by cause.
+
+    `maybe_own` counts, by dataset, the Darwin Core records that no download shows to be others'.
+    """
 
     inaturalist: int = 0
     published_elsewhere: int = 0
+    maybe_own: Counter[str] = field(default_factory=Counter)
     unreviewed: int = 0
     licence: int = 0
 
@@ -55,16 +62,25 @@ class _Table:
     dataset: DatasetSettings
     today: date
     survey_ids: set[str]
+    downloaded_ids: set[str]
     digests: dict[str, int] = field(default_factory=dict)
     coverage: eml.Coverage = field(default_factory=eml.Coverage)
     left_out: LeftOut = field(default_factory=LeftOut)
 
     def publishable(
-        self, records: Iterable[Occurrence], named_sources: tuple[str, ...], with_unreviewed: bool
+        self,
+        records: Iterable[Occurrence],
+        named_sources: tuple[str, ...],
+        own_datasets: Collection[str],
+        with_unreviewed: bool,
     ) -> Generator[Occurrence]:
-        for record in records:
-            if SOURCES[record.source].is_published_elsewhere:
+        for given in records:
+            is_own = given.source == DARWIN_CORE.name and given.dataset in own_datasets
+            record = given._replace(source=SHEET.name) if is_own else given
+            if record.occurrence_id in self.downloaded_ids:
                 self.left_out.published_elsewhere += 1
+            elif SOURCES[record.source].is_published_elsewhere:
+                self.left_out.maybe_own[record.dataset or ""] += 1
             elif SOURCES[record.source].is_in_gbif and record.source not in named_sources:
                 self.left_out.inaturalist += 1
             elif record.verification == Verification.MACHINE and not with_unreviewed:
@@ -97,9 +113,17 @@ class _Table:
 
 
 def export_archive(
-    store: Store, path: Path, selection: Selection, *, include_unreviewed: bool = False
+    store: Store,
+    path: Path,
+    selection: Selection,
+    *,
+    include_unreviewed: bool = False,
+    own: Collection[str] = (),
 ) -> Archive:
-    """GBIF already has iNaturalist's records, so they go in only if `selection` names them."""
+    """GBIF already has iNaturalist's records, so they go in only if `selection` names them.
+
+    Anyone may write Darwin Core, so such records go in only from the user's `own` datasets.
+    """
     if selection.verification == Verification.MACHINE and not include_unreviewed:
         raise UserError("An archive holds only reviewed records. Add --include-unreviewed.")
     dataset = store.settings.dataset
@@ -108,10 +132,16 @@ def export_archive(
         drafting(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
-        table = _Table(dataset, datetime.now(UTC).date(), occurrences.survey_ids(connection))
+        downloaded = copies.occurrences_with_columns(
+            connection, DARWIN_CORE.name, DOWNLOAD_HEADINGS
+        )
+        table = _Table(
+            dataset, datetime.now(UTC).date(), occurrences.survey_ids(connection), downloaded
+        )
         records = table.publishable(
             occurrences.stream(connection, selection),
             named_sources=selection.sources,
+            own_datasets={datasets.named(connection, name).name for name in own},
             with_unreviewed=include_unreviewed,
         )
         entry = zipfile.ZipInfo(TABLE, table.today.timetuple()[:6])

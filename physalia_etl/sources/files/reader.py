@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from physalia_etl.errors import UserError
-from physalia_etl.post import LeftOut, PictureRef, Post, Unreadable
+from physalia_etl.post import GivenMap, LeftOut, PictureRef, Post, Unreadable
 from physalia_etl.sources.fields import RecordError, clean_text
 from physalia_etl.sources.files.folder_tree import FolderTree
 from physalia_etl.sources.files.json_files import read_json
@@ -26,7 +26,7 @@ from physalia_etl.sources.instagram.gallery_dl import join_albums
 from physalia_etl.sources.instagram.instaloader_folder import DEFAULT_STEM, Folder
 from physalia_etl.sources.photos.shots import camera_data, read_shot, with_camera_data
 from physalia_etl.sources.registry import SOURCES, FileReader, Item
-from physalia_etl.sources.sheets.column_map import ColumnMap, load_map
+from physalia_etl.sources.sheets.own_maps import OwnMaps
 from physalia_etl.sources.sheets.pictures import PictureIndex
 from physalia_etl.sources.whatsapp.chat import STICKER_NAME
 from physalia_etl.tabular.cells import TableError
@@ -40,6 +40,7 @@ def read_paths(
     columns: Path | None = None,
     only: Collection[Path] | None = None,
     zips: UnpackedZips | None = None,
+    earlier_maps: Sequence[GivenMap] = (),
 ) -> Iterator[Item]:
     """Yield one post or refusal for each record in the files, and in the folders to any depth.
 
@@ -51,17 +52,17 @@ def read_paths(
     for path in paths:
         if not (path.is_file() or path.is_dir()):
             raise UserError(say("file.missing", path=path))
-    return _items(paths, load_map(columns) if columns else None, only, zips)
+    return _items(paths, OwnMaps(columns, earlier_maps), only, zips)
 
 
 def _items(
     paths: Sequence[Path],
-    own_map: ColumnMap | None,
+    maps: OwnMaps,
     only: Collection[Path] | None,
     given: UnpackedZips | None,
 ) -> Iterator[Item]:
     with UnpackedZips() if given is None else nullcontext(given) as zips:
-        for item in _Import(paths, own_map, only, zips).read():
+        for item in _Import(paths, maps, only, zips).read():
             yield _printable(item, zips)
 
 
@@ -80,12 +81,12 @@ class _Import:
     def __init__(
         self,
         paths: Sequence[Path],
-        own_map: ColumnMap | None,
+        maps: OwnMaps,
         only: Collection[Path] | None,
         zips: UnpackedZips,
     ) -> None:
         self._only = None if only is None else set(only)
-        self._own_map, self._zips = own_map, zips
+        self._maps, self._zips = maps, zips
         unique = {path.resolve(): path for path in paths}
         self._tree = FolderTree([path for path in unique.values() if path.is_dir()])
         self._has_folders = bool(self._tree.roots)
@@ -234,7 +235,7 @@ class _Import:
                 is_alone = is_named and not self._has_folders
                 near = PictureIndex(lambda: [folder, *self._tree.walk()])
                 yield from read_tables(
-                    file, folder.path / name, self._own_map, near if is_alone else self._index
+                    file, folder.path / name, self._maps, near if is_alone else self._index
                 )
             else:
                 yield LeftOut(str(folder.path / name), "", say("left_out.unknown_files"))

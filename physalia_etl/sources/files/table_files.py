@@ -1,6 +1,7 @@
 """Reading a CSV file, or each sheet of a workbook."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -8,7 +9,7 @@ from physalia_etl.post import LeftOut, Unreadable
 from physalia_etl.sources.fields import RecordError
 from physalia_etl.sources.personal import without_people
 from physalia_etl.sources.registry import Item
-from physalia_etl.sources.sheets.column_map import ColumnMap, choose_map, expected_names
+from physalia_etl.sources.sheets.own_maps import OwnMaps
 from physalia_etl.sources.sheets.pictures import PictureIndex
 from physalia_etl.sources.sheets.rows import SheetReader
 from physalia_etl.tabular import darwin_core
@@ -21,9 +22,7 @@ from physalia_etl.words.phrases import say
 _EXPORT_NOTES = (".dictionary.csv", ".csvt")
 
 
-def read_tables(
-    file: BinaryIO, path: Path, own_map: ColumnMap | None, index: PictureIndex
-) -> Iterator[Item]:
+def read_tables(file: BinaryIO, path: Path, maps: OwnMaps, index: PictureIndex) -> Iterator[Item]:
     """Raises RecordError or TableError if the file has no table of posts."""
     if path.name.endswith(_EXPORT_NOTES) or path.name in darwin_core.side_files(path.parent):
         yield LeftOut(str(path), "", say("left_out.side_files"))
@@ -34,12 +33,12 @@ def read_tables(
     )
     # Sheets without posts are left out, unless the file has no other: then it is refused.
     left_out, faults, has_rows = [], [], False
-    for table in tables_in(grids, expected_names(own_map)):
+    for table in tables_in(grids, maps.expected_names):
         if table.is_hidden:
             yield LeftOut(str(path), _position(table), say("left_out.hidden_sheets"))
             continue
         try:
-            yield from _read_table(table, path, own_map, index)
+            yield from _read_table(table, path, maps, index)
             has_rows = True
         except RecordError as error:
             faults.append(error)
@@ -48,23 +47,21 @@ def read_tables(
             has_rows = True
             yield Unreadable(str(path), _position(table), str(error))
     if not has_rows:
-        raise faults[0] if faults else _unknown_format((), own_map)
+        raise faults[0] if faults else _unknown_format((), maps)
     yield from left_out
 
 
-def _read_table(
-    table: Table, path: Path, own_map: ColumnMap | None, index: PictureIndex
-) -> Iterator[Item]:
-    column_map = choose_map(table, own_map)
+def _read_table(table: Table, path: Path, maps: OwnMaps, index: PictureIndex) -> Iterator[Item]:
+    column_map, given = maps.choose(table)
     if column_map is None:
-        raise _unknown_format(table.header, own_map)
+        raise _unknown_format(table.header, maps)
     reader = SheetReader(table, column_map, index, path)
     rows = reader.read()
     if (first := next(rows, None)) is None:
         raise RecordError(say("table.no_rows"))
     yield first
     yield from rows
-    yield reader.columns_read(_position(table))
+    yield replace(reader.columns_read(_position(table)), own_map=given)
     if table.title_rows:
         yield LeftOut(str(path), _position(table), say("left_out.title_rows"), table.title_rows)
 
@@ -73,9 +70,9 @@ def _position(table: Table) -> str:
     return f"sheet {table.name}" if table.name else ""
 
 
-def _unknown_format(header: tuple[str, ...], own_map: ColumnMap | None) -> RecordError:
+def _unknown_format(header: tuple[str, ...], maps: OwnMaps) -> RecordError:
     # A first row with no known heading may be someone's name, or the user's cookies.
-    is_header = not set(map(fold, expected_names(own_map))).isdisjoint(map(fold, header))
+    is_header = not set(map(fold, maps.expected_names)).isdisjoint(map(fold, header))
     seen = without_people(", ".join(header[:8]))
     start = say("table.first_columns", columns=seen) if is_header and seen.isprintable() else ""
     return RecordError(say("table.unknown_format", start=start, advice=say("file.known_formats")))

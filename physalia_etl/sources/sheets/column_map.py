@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import islice
@@ -100,10 +100,10 @@ class ColumnMap(BaseModel):
         return self.id_pattern is not None and any(map(self.id_pattern.search, ids))
 
 
-def load_map(path: Path) -> ColumnMap:
-    """Read a user's own map. Raises UserError."""
+def load_map(path: Path) -> tuple[str, ColumnMap]:
+    """A user's own map, as text and as read. Raises UserError."""
     try:
-        column_map = _parse(path.read_text(encoding="utf-8-sig"), "sheet")
+        column_map = parse_map(text := path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise UserError(say("column_map.path", path=path, error=error.strerror)) from error
     except ValidationError as error:
@@ -119,21 +119,21 @@ def load_map(path: Path) -> ColumnMap:
         raise UserError(say("column_map.not_toml", path=path, error=error)) from None
     if not column_map.columns:
         raise UserError(say("column_map.empty", path=path))
-    return column_map
+    return text, column_map
 
 
-def _parse(text: str, name: str) -> ColumnMap:
+def parse_map(text: str, name: str = "sheet") -> ColumnMap:
     return ColumnMap.model_validate({"name": name, **tomllib.loads(text)})
 
 
 @cache
 def _known_maps() -> list[ColumnMap]:
     maps = sorted(files(__package__).joinpath("columns").iterdir(), key=lambda file: file.name)
-    return [_parse(file.read_text("utf-8"), file.name.removesuffix(".toml")) for file in maps]
+    return [parse_map(file.read_text("utf-8"), file.name.removesuffix(".toml")) for file in maps]
 
 
-def expected_names(own: ColumnMap | None) -> list[str]:
-    names = [name for known in (*_known_maps(), own) if known for name in known.names]
+def expected_names(own: Iterable[ColumnMap]) -> list[str]:
+    names = [name for known in (*_known_maps(), *own) for name in known.names]
     return [*names, *forms.PORTUGUESE_STAMPS, *forms.ENGLISH_STAMPS]
 
 
@@ -197,16 +197,33 @@ def everyday_map(table: Table) -> ColumnMap | None:
 def _fitting_map(table: Table, own: ColumnMap | None) -> ColumnMap | None:
     """The user's own or a format's. Raises TableError if the user's fits the table only in part."""
     if own:
-        missing = [
-            names[0] or '""'
-            for names in own.columns.values()
-            if names and not any(table.has(name.replace("*", "0")) for name in names)
-        ]
-        if not missing:
+        if not (missing := missing_columns(table, own)):
             return own
         if len(missing) * 2 <= len(own.columns):
             raise TableError(say("column_map.lacks_columns", columns=", ".join(missing)))
     return next((known for known in _by_fit(table) if known.recognises(table)), None)
+
+
+def missing_columns(table: Table, own: ColumnMap) -> list[str]:
+    return [
+        names[0] or '""'
+        for names in own.columns.values()
+        if names and not any(table.has(name.replace("*", "0")) for name in names)
+    ]
+
+
+def with_added_columns(table: Table, own: ColumnMap, headings: Collection[str]) -> ColumnMap | None:
+    """The map of a table with these folded headings, for one that may have more.
+
+    The others are read as everyday headings. None if they show it to be of a known format.
+    """
+    if not (added := {fold(name) for name in table.header if name} - set(headings)):
+        return own
+    signs = (names for known in _known_maps() for names in known.recognised_by)
+    if any(all(map(table.has, names)) and added & set(map(fold, names)) for names in signs):
+        return None
+    own = own.model_copy(update={"unused": list(headings)})
+    return _completed(table, own, _everyday_maps(table))
 
 
 def _by_fit(table: Table) -> list[ColumnMap]:

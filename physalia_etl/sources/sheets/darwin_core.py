@@ -1,13 +1,14 @@
 """What the terms of a Darwin Core record add to its row's post."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from physalia_etl.post import Content, Identity, Post, SourceFact
 from physalia_etl.sources.contacts import replace_contacts
 from physalia_etl.sources.inaturalist import rules
 from physalia_etl.sources.inaturalist.records import number_in_link
-from physalia_etl.sources.registry import DARWIN_CORE, INATURALIST
+from physalia_etl.sources.registry import DARWIN_CORE, INATURALIST, is_known_by_cells
 from physalia_etl.sources.sheets.column_map import Bound, MappedRow
 from physalia_etl.tabular.cells import fold, parse_text
 from physalia_etl.tabular.dates import period_of
@@ -15,6 +16,9 @@ from physalia_etl.tabular.table import Row
 from physalia_etl.taxon import read_taxon
 
 MAX_ID_CHARS = 300
+GBIF_PREFIX = "gbif:"
+# Only GBIF's and OBIS's tables have these.
+DOWNLOAD_HEADINGS = ("gbifID", "datasetKey", "dataset_id")
 
 _UUID = re.compile(r"(?:urn:uuid:)?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})", re.IGNORECASE)
 # A link, a code such as BR:UFPR:12, or a long mix of letters and digits. Many datasets have a "12".
@@ -26,6 +30,7 @@ _BASES = {
         *("FossilSpecimen", "MaterialSample", "MaterialCitation", "Occurrence"),
     )
 }
+_PUBLISHERS_CODES = ("occurrenceid", "institutioncode", "collectioncode", "catalognumber")
 _DOUBT = re.compile(r"\?|\b(?:cf|aff|nr|inc)\b", re.IGNORECASE)
 _UNVERIFIED = re.compile("predictedbymachine|unverified|unconfirmed|physaliaetl")
 
@@ -48,9 +53,19 @@ def named_record(row: MappedRow) -> Identity | None:
     if len(own) <= MAX_ID_CHARS and (found := _GLOBAL_ID.fullmatch(own)):
         return DARWIN_CORE.name, found[1] or found[2]
     if number := row.exact_id("gbif_id"):
-        return DARWIN_CORE.name, f"gbif:{number}"
+        return DARWIN_CORE.name, f"{GBIF_PREFIX}{number}"
     uuid = _UUID.fullmatch(row.text("obis_id") or "")
     return (DARWIN_CORE.name, uuid[1].lower()) if uuid else None
+
+
+def alias_of(source_id: str, content: Content, cells: Mapping[str, object]) -> Identity | None:
+    """What GBIF, OBIS and the archive all say of a record: its publisher's codes, day and point."""
+    terms = {fold(heading): text for heading, text in cells.items()}
+    codes = [fold(str(terms.get(term) or "")) for term in _PUBLISHERS_CODES]
+    tag, day = content.geotag, content.observed_on
+    point = f"{tag.lat:.4f} {tag.lon:.4f}" if tag and tag.lat is not None else None
+    is_published = any(codes) or not is_known_by_cells((DARWIN_CORE.name, source_id))
+    return (DARWIN_CORE.name, f"{codes} {day} {point}") if is_published and day and point else None
 
 
 def as_record(post: Post, row: MappedRow) -> Post:
@@ -66,7 +81,7 @@ def as_record(post: Post, row: MappedRow) -> Post:
         facts=_facts(post, row, basis),
     )
     if post.source != INATURALIST.name:
-        return replace(post, content=content)
+        return replace(post, content=content, alias=alias_of(post.source_id, content, post.raw))
     if (tag := content.geotag) and tag.lat is not None:
         tag = replace(tag, accuracy_m=tag.accuracy_m or rules.UNSTATED_ACCURACY_M, is_typed=False)
     observer = row.row.text("recordedBy") or row.row.text("rightsHolder")

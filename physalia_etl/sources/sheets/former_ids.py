@@ -12,7 +12,7 @@ from physalia_etl.post import Identity
 from physalia_etl.sources.instagram.instaloader_folder import DEFAULT_STEM
 from physalia_etl.sources.registry import DARWIN_CORE, FORM, SHEET
 from physalia_etl.sources.sheets.column_map import Bound, ColumnMap, MappedRow, bind
-from physalia_etl.sources.sheets.links import SHORTCODE
+from physalia_etl.sources.sheets.links import SHORTCODE, linked_post
 from physalia_etl.sources.sheets.locations import row_geotag
 from physalia_etl.sources.sheets.pictures import RowPictures, SheetPictures, bare_name, row_pictures
 from physalia_etl.sources.sheets.times import TimeReader, Times
@@ -67,6 +67,8 @@ class FormerIds:
     def of_unread(self, source: Row, sheet: SheetPictures) -> tuple[Identity, ...]:
         """For a row that is read by another map today."""
         row = MappedRow(source, self._whole)
+        if linked_post(row):
+            return ()
         return self.of(row, row_pictures(row, sheet), self._times.read(row), row_geotag(row))
 
     def _named_post(self, row: MappedRow) -> Identity | None:

@@ -23,7 +23,21 @@ _CLOCK = re.compile(r"0?(\d?\d)[:h](\d\d)(?::\d\d)?")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[\W_]+(?=\d)")
 # Emojis go with the punctuation, since Excel's CSV turns them into question marks.
 _NOT_WRITING = re.compile(r"[^\w<>+\0]+|_")
+# A longer number may be a person's id or telephone.
+_LONG_NUMBER_DIGITS = 6
 _FLAGS = {"verdadeiro": "true", "falso": "false"}
+
+
+def plain_value(text: str) -> str | None:
+    """A number or a date in one spelling, whatever its table's map says. None for other texts."""
+    if len(text) < _LONG_NUMBER_DIGITS or not text.isdigit():
+        if _NUMBER.fullmatch(text):
+            return f"{float(text.replace(',', '.')):.6f}"
+        if _MAY_BE_A_DATE.fullmatch(text):
+            with suppress(CellError, OverflowError):
+                period = parse_period(text, lambda: True)
+                return f"{str(period.start)[:16]} {period.until}"
+    return None
 
 
 class RowCells:
@@ -32,7 +46,7 @@ class RowCells:
     def __init__(
         self, table: Table, bound: Bound, zone: tzinfo, is_day_first: Callable[[], bool | None]
     ) -> None:
-        self._sheet = table.name
+        self._sheet, self._header = table.name, table.header
         self._zone = zone
         self._is_day_first = is_day_first
         self._spelt_text = lru_cache(maxsize=4096)(self._spell_text)
@@ -69,7 +83,10 @@ class RowCells:
                 cells[key] = text
             elif text:
                 labels.append(f"{key}={text}")
-        return TableRow(self._sheet, cells, self._keys, " ".join(sorted(labels)), former_ids)
+        texts = zip(self._header, map(parse_text, given), strict=False)
+        written = tuple(cell for cell in texts if cell[1])
+        label = " ".join(sorted(labels))
+        return TableRow(self._sheet, cells, self._keys, label, former_ids, written)
 
     def _spelt(self, value: object) -> str:
         match value:

@@ -83,7 +83,8 @@ class SheetReader:
         self._cells = RowCells(table, bound, column_map.timezone, lambda: dates.is_day_first)
         self._counts = CountReader(bound, column_map.timezone, is_log=self._is_a_log())
         self._former_ids = FormerIds(table, column_map, dates)
-        plain = None if self._source is SHEET else everyday_map(table)
+        # 0.2.0 read a table by its everyday headings, unless it was given a map.
+        plain = everyday_map(table) if column_map.name == self._source.name else None
         self._ids_as_a_sheet = plain and FormerIds(table, plain, date_columns(table, plain))
 
     def _is_a_log(self) -> bool:

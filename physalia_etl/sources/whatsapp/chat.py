@@ -4,11 +4,12 @@ No other message is kept, unless it speaks of the animal.
 """
 
 import hashlib
+import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import BinaryIO
@@ -111,11 +112,15 @@ def read_chat(file: BinaryIO, place: Path, names: Iterable[str]) -> _Items:
         if cause := chat.add(message):
             yield Unreadable(path, f"line {message.line}", cause)
     ids: Counter[str] = Counter()
-    for report in chat.reports:
-        if not (any(report.files) or report.names_animal):
-            continue
-        ids[start := _id_of(report)] += 1
-        yield _post(report, f"{start}-{ids[start]}" if ids[start] > 1 else start, path)
+    reports = [report for report in chat.reports if any(report.files) or report.names_animal]
+    photo_ids = [_id_of_photo(report) for report in reports]
+    repeats = Counter(photo_ids)
+    for report, photo_id in zip(reports, photo_ids, strict=True):
+        ids[start := _id_of(*report.words[0]) if report.words else str(photo_id)] += 1
+        post = _post(report, f"{start}-{ids[start]}" if ids[start] > 1 else start, path)
+        # An earlier export may have ended before the photo's caption.
+        is_only_one = photo_id and repeats[photo_id] == 1
+        yield replace(post, alias=(SOURCE, str(photo_id)) if is_only_one else None)
     used = {report.location for report in chat.reports} - {None}
     if unused := sum(tag not in used for tag in chat.shared_locations):
         chat.left_out[say("left_out.other_messages")] += unused
@@ -205,14 +210,21 @@ def _masked(text: str) -> str:
     return _LONG_NUMBER.sub("…", text).strip()
 
 
-def _id_of(report: _Report) -> str:
+def _id_of(sent_at: datetime, key: str) -> str:
     """Made of what every export of the chat shares, with or without media, from any phone.
 
     That is neither the sender, whom each phone names in its own way, nor a file's name.
     """
-    sent_at, key = report.words[0] if report.words else (report.sent_at, "")
-    key = " ".join(key.split()) or file_sha256(next(filter(None, report.files)))
+    key = " ".join(key.split())
     return hashlib.sha256(f"{sent_at:%Y-%m-%d %H:%M} {key}".encode()).hexdigest()[:20]
+
+
+def _id_of_photo(report: _Report) -> str | None:
+    """The id that it has without its words."""
+    file = next(filter(None, report.files), None)
+    if not file or (report.words and not os.access(file, os.R_OK)):
+        return None
+    return _id_of(report.sent_at, file_sha256(file))
 
 
 def _post(report: _Report, source_id: str, file: str) -> Post:

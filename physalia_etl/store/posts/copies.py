@@ -30,6 +30,8 @@ class StoredCopy:
     pictures: frozenset[tuple[int, str | None]] = frozenset()
     table_row: HashedRow | None = None
     row_number: int | None = None
+    written_digest: str | None = None
+    alias: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,14 +43,16 @@ class StoredRow:
     row: HashedRow
     number: int | None
     files: frozenset[str]
+    written_digest: str | None
 
 
 _COPY_FIELDS = [field.name for field in fields(Copy) if field.name != "kind"]
+_OWN_FIELDS = ("origin", "slot", "table_row", "row_number", "written_digest", "alias")
 _COPY = TypeAdapter(StoredCopy)
 _KEYS = """(post_id, origin, slot) IN (
     SELECT post_id, origin, slot FROM jsonb_populate_recordset(NULL::post_copy, :keys))"""
 _ROWS = """
-    SELECT post_id, origin, slot, source, source_id, table_row, row_number, pictures
+    SELECT post_id, origin, slot, source, source_id, table_row, row_number, pictures, written_digest
     FROM post_copy JOIN post ON id = post_id"""
 
 
@@ -56,7 +60,7 @@ def read(connection: Connection, post_ids: Collection[int]) -> dict[int, list[St
     # `OFFSET 0` keeps this a look-up by index, however stale the statistics are.
     query = """
         SELECT post_id, origin, slot, pictures, table_row, row_number, dataset, kind, format,
-            imported_at, content, labels, has_details, is_gone
+            imported_at, content, labels, has_details, is_gone, written_digest, alias
         FROM unnest(CAST(:ids AS bigint[])) AS id,
             LATERAL (SELECT * FROM post_copy WHERE post_id = id OFFSET 0) AS found
         JOIN dataset ON name = found.dataset"""
@@ -83,10 +87,7 @@ def write(
     rows = [
         {
             "post_id": post_id,
-            **{
-                name: getattr(stored, name)
-                for name in ("origin", "slot", "table_row", "row_number")
-            },
+            **{name: getattr(stored, name) for name in _OWN_FIELDS},
             "pictures": sorted(stored.pictures, key=repr),
             **{name: getattr(stored.copy, name) for name in _COPY_FIELDS},
             "record": record,
@@ -114,10 +115,35 @@ def rows_of(connection: Connection, origin: str) -> list[StoredRow]:
     return _rows(connection, where, {"origin": origin})
 
 
-def rows_like(connection: Connection, origin: str, digests: Collection[str]) -> list[StoredRow]:
-    """The other tables' rows that have the same cells."""
-    where = "row_digest = ANY(:digests) AND origin <> :origin ORDER BY post_id"
-    return _rows(connection, where, {"origin": origin, "digests": list(digests)})
+def rows_like(
+    connection: Connection, origin: str, digests: Collection[str], written: Collection[str]
+) -> list[StoredRow]:
+    """The other tables' rows that have the same cells, as read or as written."""
+    where = """(row_digest = ANY(:digests) OR written_digest = ANY(:written))
+        AND origin <> :origin AND table_row IS NOT NULL ORDER BY post_id"""
+    values = {"origin": origin, "digests": list(digests), "written": list(written)}
+    return _rows(connection, where, values)
+
+
+def with_aliases(connection: Connection, aliases: Collection[str]) -> dict[str, list[Identity]]:
+    """For each alias, the posts that have it, the oldest first."""
+    query = """
+        SELECT alias, source, source_id FROM post_copy JOIN post ON id = post_id
+        WHERE alias = ANY(:aliases) ORDER BY id"""
+    found = defaultdict(list)
+    for alias, source, source_id in connection.execute(text(query), {"aliases": list(aliases)}):
+        found[alias].append((source, source_id))
+    return found
+
+
+def occurrences_with_columns(
+    connection: Connection, source: str, headings: Collection[str]
+) -> set[str]:
+    """The occurrence ids of this source's posts whose row has one of these columns."""
+    query = """
+        SELECT occurrence_id::text FROM post JOIN post_copy ON post_id = id
+        WHERE source = :source AND record ?| CAST(:headings AS text[])"""
+    return set(connection.scalars(text(query), {"source": source, "headings": list(headings)}))
 
 
 def repeats_in(connection: Connection, origins: Collection[str]) -> dict[Key, Identity]:
@@ -169,6 +195,7 @@ def _rows(connection: Connection, where: str, values: Mapping[str, object]) -> l
             HashedRow(**row.table_row),
             row.row_number,
             frozenset(sha256 for _, sha256 in row.pictures if sha256),
+            row.written_digest,
         )
         for row in connection.execute(text(f"{_ROWS} WHERE {where}"), values)
     ]

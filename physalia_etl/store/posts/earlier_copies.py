@@ -44,6 +44,15 @@ def unclaimed(connection: Connection, wanted: Collection[Identity]) -> dict[Iden
     return {identity: found[key] for identity, key in ids.items() if key in found}
 
 
+def written_as(connection: Connection, digests: Collection[str]) -> dict[str, Identity]:
+    """The posts of the rows that had these cells, whichever column map read them."""
+    query = f"""
+        SELECT written_digest, source, source_id FROM post_copy JOIN post ON id = post_id
+        WHERE written_digest = ANY(:digests) AND {_IS_CONTENT}"""
+    rows = connection.execute(text(query), {"digests": list(digests)})
+    return {digest: (source, source_id) for digest, source, source_id in rows}
+
+
 def hand_over(connection: Connection, key: Key, table_row: str, *, keep_pictures: bool) -> None:
     """Make the post's earlier copy that of a row, which then replaces it as any other."""
     statement = f"""

@@ -1,6 +1,6 @@
 """Where erased rows stand in their tables, so that they stay out when their cells change."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 
@@ -31,20 +31,25 @@ class ErasedRow:
     @classmethod
     def of(cls, hasher: Hasher, cells: Mapping[str, str], number: int | None) -> "ErasedRow":
         columns = sorted(cells)
-        return cls(hasher.cells(cells), columns, _partial_digests(hasher, cells, columns), number)
+        digests = [digest for digest, _ in _partial_digests(hasher, cells, columns)]
+        return cls(hasher.cells(cells), columns, digests, number)
 
-    def is_corrected_to(self, hasher: Hasher, cells: Mapping[str, str]) -> bool:
+    def changes_in(self, hasher: Hasher, cells: Mapping[str, str]) -> set[str] | None:
+        """The columns in which these cells may differ from it. None if no correction does so."""
         found = _partial_digests(hasher, cells, self.columns)
-        return not set(found).isdisjoint(self.partial_digests)
+        omitted = [names for digest, names in found if digest in self.partial_digests]
+        return set.intersection(*omitted) if omitted else None
 
 
-def _partial_digests(hasher: Hasher, cells: Mapping[str, str], columns: Sequence[str]) -> list[str]:
+def _partial_digests(
+    hasher: Hasher, cells: Mapping[str, str], columns: Sequence[str]
+) -> Iterator[tuple[str, set[str]]]:
+    """Each comes with the columns that it leaves out."""
     groups = {name: at % _COLUMN_GROUPS for at, name in enumerate(columns)}
     spare = max(0, min(MAX_CORRECTED_CELLS, len(columns) - _FEWEST_CELLS_HASHED))
-    return [
-        hasher.cells({name: cells.get(name, "") for name in columns if groups[name] not in omitted})
-        for omitted in combinations(sorted(set(groups.values())), spare)
-    ]
+    for omitted in combinations(sorted(set(groups.values())), spare):
+        kept = {name: cells.get(name, "") for name in columns if groups[name] not in omitted}
+        yield hasher.cells(kept), set(columns) - kept.keys()
 
 
 def read(connection: Connection, origin: str) -> list[ErasedRow]:
@@ -57,6 +62,12 @@ def read(connection: Connection, origin: str) -> list[ErasedRow]:
 def write(connection: Connection, origin: str, rows: Collection[ErasedRow]) -> None:
     values = [asdict(row) | {"origin": origin} for row in rows]
     insert(connection, "erased_row", values, replace_on=["origin", "digest"])
+
+
+def delete(connection: Connection, digests: Collection[str]) -> None:
+    if digests:
+        statement = text("DELETE FROM erased_row WHERE digest = ANY(:digests)")
+        connection.execute(statement, {"digests": list(digests)})
 
 
 def note(connection: Connection, post_ids: Collection[int], sources: Collection[str]) -> set[str]:

@@ -25,7 +25,8 @@ from physalia_etl.store.privacy.hashing import Hasher
 class Target:
     """A post that is to be erased.
 
-    `author` is the hash of its author's id, or failing that of the handle.
+    `author` is the hash of its author's id, or failing that of the handle. `rows` are the written
+    digests of its tables' rows.
     """
 
     post_id: int
@@ -37,6 +38,7 @@ class Target:
     outcome: str
     pictures: int
     answers: int
+    rows: list[str]
 
     @property
     def posted_on(self) -> date | None:
@@ -48,7 +50,9 @@ def targets(connection: Connection, post_ids: Collection[int]) -> list[Target]:
         SELECT id, source, source_id, posted_at, imported_at,
             coalesce(author_id, author_handle), outcome,
             (SELECT count(*) FROM post_picture WHERE post_id = post.id),
-            (SELECT count(*) FROM answer WHERE post_id = post.id)
+            (SELECT count(*) FROM answer WHERE post_id = post.id),
+            ARRAY(SELECT written_digest FROM post_copy
+                WHERE post_id = post.id AND written_digest IS NOT NULL)
         FROM post JOIN current_outcome ON post_id = id
         WHERE id = ANY(:ids) ORDER BY posting_order(post)"""
     return [Target(*row) for row in connection.execute(text(query), {"ids": list(post_ids)})]
@@ -143,7 +147,8 @@ def blocklist(connection: Connection) -> set[str]:
 
 def hashes_of(hasher: Hasher, post: Post) -> set[str]:
     """The hashes in `erased` that would keep this copy out."""
-    return {hasher.post(*post.identity), *author_hashes(hasher, post)}
+    ids = {hasher.post(*one) for one in (post.identity, post.alias) if one}
+    return ids | author_hashes(hasher, post)
 
 
 def author_hashes(hasher: Hasher, post: Post) -> set[str]:
@@ -239,6 +244,7 @@ def _keep_rows_out(connection: Connection, post_ids: list[int]) -> None:
     hasher = Hasher.of(connection)
     sources = [name for name in SOURCES if SOURCES[name].row_id]
     add_to_blocklist(connection, erased_rows.note(connection, post_ids, sources))
+    add_to_blocklist(connection, connection.scalars(text(_OTHER_HASHES), {"ids": post_ids}).all())
     query = text("SELECT occurrence_id::text FROM post WHERE id = ANY(:ids)")
     exported = connection.scalars(query, {"ids": post_ids})
     add_to_blocklist(connection, [hasher.post(DARWIN_CORE.name, one) for one in exported])
@@ -288,6 +294,12 @@ def drop_notes(connection: Connection, names: Sequence[str]) -> None:
         connection.execute(text(statement), {"names": list(names), "words": words})
 
 
+_OTHER_HASHES = """
+    WITH own AS (SELECT written_digest, alias FROM post_copy WHERE post_id = ANY(:ids))
+    SELECT written_digest FROM own WHERE written_digest IS NOT NULL AND NOT EXISTS (
+        SELECT FROM post_copy WHERE written_digest = own.written_digest AND post_id <> ALL(:ids))
+    UNION SELECT alias FROM own WHERE alias IS NOT NULL AND NOT EXISTS (
+        SELECT FROM post_copy WHERE alias = own.alias AND post_id <> ALL(:ids))"""
 _UNLINK_ANSWERS = """
     UPDATE answer SET value = value || '{"original_id": null}'
     WHERE question = 'duplicate' AND CAST(value ->> 'original_id' AS bigint) = ANY(:ids)"""

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -10,10 +10,14 @@ from sqlalchemy import Connection
 
 from physalia_etl.post import Content, TableRow
 from physalia_etl.sources.personal import person_key
+from physalia_etl.sources.sheets.row_cells import plain_value
 from physalia_etl.store.db import state
+from physalia_etl.tabular.cells import fold, is_blank
 
 # 4CAT can replace each author by a digest, which is longer than any real id or handle.
 _PSEUDONYM = re.compile(r"[0-9a-f]{41,}")
+_HASH = re.compile(r"[0-9a-f]{32}")
+_LONGEST_TICK = len("sim")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +73,11 @@ class Hasher:
             self.cells(cells),
         )
 
+    def written(self, cells: Iterable[tuple[str, object]]) -> str:
+        """Of a row's headings and texts. A text and the `name` made of it count alike."""
+        found = (_written(self, heading, str(text)) for heading, text in cells)
+        return self._hash(f"written {sorted(filter(None, found))}")
+
     def columns(self, names: frozenset[str]) -> frozenset[str]:
         return _columns(self, names)
 
@@ -91,6 +100,16 @@ class Hasher:
 def _short(hasher: Hasher, text: str) -> str:
     """A cell is compared only with its own column's, so a short hash will do."""
     return hasher.cells({"": text})[:12]
+
+
+@lru_cache(maxsize=4096)
+def _written(hasher: Hasher, heading: str, text: str) -> str:
+    """Words go without their heading, since a record renames the column of an author."""
+    if is_blank(text):
+        return ""
+    if (value := plain_value(text)) or len(text) <= _LONGEST_TICK:
+        return f"{fold(heading)}={value or text.casefold()}"
+    return text if _HASH.fullmatch(text) else hasher.name(text)
 
 
 @lru_cache(maxsize=16)

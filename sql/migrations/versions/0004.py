@@ -3,6 +3,7 @@
 from alembic import op
 
 from physalia_etl.store.db.schema import run_scripts
+from physalia_etl.store.posts import earlier_digests
 
 revision = "0004"
 down_revision = "0003"
@@ -10,3 +11,4 @@ down_revision = "0003"
 
 def upgrade() -> None:
     run_scripts(op.get_bind(), revision)
+    earlier_digests.fill_in(op.get_bind())

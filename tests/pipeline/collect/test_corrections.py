@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from physalia_etl.evidence import Answer, Question
+from physalia_etl.pipeline.collect.import_notes import import_notes
 from physalia_etl.pipeline.collect.imports import import_inbox, import_paths, preview
 from physalia_etl.pipeline.forget import Request, forget
 from physalia_etl.pipeline.process import process
@@ -225,6 +226,35 @@ def test_a_row_that_replaces_a_deleted_erased_one_later_is_new(store, tmp_path):
     forget(store, Request(*rows(store, "SELECT source_id FROM post WHERE caption ~ 'Duas'")))
     run(store, sheet, FIRST)
     assert run(store, sheet, FIRST, SECOND.replace("20/", "21/")).new == 1
+
+
+def erased_log(store, sheet, last):
+    header, first = "data;praia;cidade;quantidade", "14/01/2024;Caiobá;Matinhos;3"
+    run(store, sheet, first, "15/01/2024;Caiobá;Matinhos;5", header=header)
+    forget(store, Request(*rows(store, "SELECT source_id FROM post ORDER BY id DESC LIMIT 1")))
+    return lambda **options: run(store, sheet, first, last, header=header, **options)
+
+
+def test_another_day_and_count_in_an_erased_rows_place_is_new(store, tmp_path):
+    result = erased_log(store, tmp_path / "log.csv", "16/01/2024;Caiobá;Matinhos;8")()
+    assert (result.new, result.erased) == (1, 0)
+
+
+@pytest.mark.parametrize("last", ["16/01/2024;Caiobá;Matinhos;5", "15/01/2024;Brava;Matinhos;8"])
+def test_a_row_that_may_correct_an_erased_one_is_named_until_it_is_let_in(store, tmp_path, last):
+    again = erased_log(store, tmp_path / "log.csv", last)
+    for _ in range(2):
+        result = again()
+        assert (result.new, result.like_erased) == (0, ["log.csv, row 3"])
+        assert "--new-rows" in "".join(import_notes(result))
+    assert again(are_new=True).new == 1
+    result = again()
+    assert (result.known, result.like_erased) == (2, [])
+
+
+def test_the_erased_row_itself_cannot_be_let_in(store, tmp_path):
+    result = erased_log(store, tmp_path / "log.csv", "15/01/2024;Caiobá;Matinhos;5")(are_new=True)
+    assert (result.new, result.erased, result.like_erased) == (0, 1, [])
 
 
 @pytest.mark.parametrize("heading", ["Nº", "#", "item"])

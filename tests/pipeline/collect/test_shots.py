@@ -48,6 +48,14 @@ def save_album(folder):
     ]
 
 
+def test_a_rows_damaged_photo_does_not_cost_the_rest_of_its_album(store, tmp_path):
+    first, *_ = save_album(tmp_path)
+    first.write_bytes(first.read_bytes()[:-200])
+    (tmp_path / "rows.csv").write_text(SHEET)
+    assert len(import_paths(store, [tmp_path]).bad_pictures) == 1
+    assert albums(store) == [("photo", 2), ("sheet", 0)]
+
+
 def test_shots_within_a_minute_and_30_m_are_one_post(store, tmp_path):
     save_album(tmp_path)
     save_photo(tmp_path / "far.jpg", 1, north_m=-40)

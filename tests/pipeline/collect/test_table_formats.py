@@ -3,6 +3,7 @@
 import pytest
 
 from physalia_etl.backup.restore import restore
+from physalia_etl.cli.output.exports import archive_report
 from physalia_etl.pipeline.collect.import_notes import import_notes
 from physalia_etl.pipeline.collect.imports import import_inbox, import_paths, preview
 from physalia_etl.pipeline.forget import Request, forget
@@ -13,6 +14,7 @@ from physalia_etl.publish.working_files import export_file
 from physalia_etl.store.reports.occurrences import Selection
 from tests.driving import outcomes, rows, snapshot
 from tests.formats.test_merged_rows import KEPT
+from tests.servers.media import picture
 from tests.sources.test_darwin_core import RECORD, download
 from tests.sources.test_forms import RESPONSE
 from tests.tabular.saving import archive_files, save_csv, save_xlsx, save_zip
@@ -70,6 +72,31 @@ def test_others_records_are_occurrences_but_are_never_republished(store, tmp_pat
     done = export_archive(store, tmp_path / "own.zip", Selection(sources=("darwin_core",)))
     assert (done.edition.records, done.left_out.published_elsewhere) == (0, 1)
     assert labelled_posts(store) == []
+
+
+def test_a_darwin_core_table_is_published_once_its_user_calls_it_her_own(store, tmp_path):
+    mine = RECORD | {"occurrenceID": "1", "eventDate": "2024-01-15", "license": ""}
+    del mine["gbifID"]
+    table = save_csv(tmp_path / "mine.csv", [mine, mine.values()])
+    import_paths(store, [table, download(tmp_path)], dataset="meu campo")
+    process(store)
+    done = export_archive(store, path := tmp_path / "own.zip", Selection())
+    assert done.edition.records == 0
+    assert "add --own 'meu campo'." in "".join(archive_report(path, done, path))
+    done = export_archive(store, path, Selection(), own=["Meu Campo"])
+    assert (done.edition.records, done.left_out.published_elsewhere) == (1, 1)
+
+
+def test_forget_names_the_inbox_table_that_holds_the_row(store):
+    (table := store.settings.inbox / "log.csv").write_text("relato;data\nUma;15/01/2024\n")
+    import_inbox(store)
+    assert forget(store, Request(list(outcomes(store)))).traces.inbox == [table]
+
+
+def test_pictures_in_a_zip_can_be_trained_on(store, tmp_path):
+    files = {"a.csv": "legenda;foto;rótulo\nUma;a.jpg;sim\n", "fotos/a.jpg": picture(1)}
+    (example,) = labelled_posts(store, [save_zip(tmp_path / "all.zip", files)])
+    assert [file.read_bytes() for _, file in example.subject.pictures] == [picture(1)]
 
 
 def test_an_export_comes_back_as_its_own_post_and_stays_out_once_erased(store, tmp_path):

@@ -1,0 +1,158 @@
+"""The stored rows that bear on a table, as its present column map would read them."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy import Connection
+
+from physalia_etl.post import Identity, Post, TableRow
+from physalia_etl.sources.personal import mask_people
+from physalia_etl.store.posts import copies, datasets, earlier_copies, posts
+from physalia_etl.store.posts.copies import StoredRow
+from physalia_etl.store.posts.datasets import Origin
+from physalia_etl.store.posts.earlier_copies import Unclaimed
+from physalia_etl.store.privacy import erased_rows, erasure
+from physalia_etl.store.privacy.erased_rows import ErasedRow
+from physalia_etl.store.privacy.hashing import HashedRow, Hasher
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A row of the new version. It has no `post` if it was refused.
+
+    `written` has the digest of its cells as written, and then that of its record if it differs.
+    Rows that 0.2.0 and 0.3.0 stored have only the second.
+    """
+
+    post: Post | None
+    row: TableRow
+    hashed: HashedRow
+    written: tuple[str, ...]
+
+    @classmethod
+    def of(cls, hasher: Hasher, post: Post | None, row: TableRow) -> "Entry":
+        record = mask_people(post.raw, hasher.name).items() if post else row.written
+        written = dict.fromkeys(map(hasher.written, (row.written, record)))
+        return cls(post, row, hasher.row(row), tuple(written))
+
+    @property
+    def named(self) -> Identity | None:
+        return self.post.identity if self.post and self.post.source_id else None
+
+
+@dataclass
+class Stored:
+    """`previous` is the version to compare with, and `earlier` has 0.2.0's posts by `written`.
+
+    If another map read the stored rows, `former_columns` has the key that it gave each column.
+    """
+
+    own: list[StoredRow] = field(default_factory=list)
+    previous: list[StoredRow] = field(default_factory=list)
+    elsewhere: dict[str, list[StoredRow]] = field(default_factory=lambda: defaultdict(list))
+    former_columns: dict[str, str] = field(default_factory=dict)
+    earlier: dict[str, Identity] = field(default_factory=dict)
+    unclaimed: dict[Identity, Unclaimed] = field(default_factory=dict)
+    taken_ids: set[str] = field(default_factory=set)
+    erased: set[str] = field(default_factory=set)
+    erased_rows: list[ErasedRow] = field(default_factory=list)
+
+    def former_ids(self, entry: Entry) -> tuple[Identity, ...]:
+        """The ids that 0.2.0 may have given the row, the likeliest first."""
+        return *filter(None, map(self.earlier.get, entry.written)), *entry.row.former_ids
+
+
+def read_stored(connection: Connection, origin: Origin, entries: Sequence[Entry]) -> Stored:
+    rereader = _Rereader(entries)
+    stored = Stored(own := rereader.table(copies.rows_of(connection, origin.key)), own)
+    known = {one.row.digest for one in own}
+    unknown = [entry for entry in entries if entry.hashed.digest not in known]
+    digests = {entry.hashed.digest for entry in unknown}
+    written = {digest for entry in unknown for digest in entry.written}
+    alike = rereader.rows(copies.rows_like(connection, origin.key, digests, written))
+    for one in alike:
+        stored.elsewhere[one.row.digest].append(one)
+    if not own:
+        stored.previous = rereader.table(_saved_under_another_name(connection, origin, alike))
+    stored.former_columns = rereader.former_columns()
+    if earlier_copies.exist(connection):
+        stored.earlier = earlier_copies.written_as(connection, written)
+        former = {identity for entry in entries for identity in stored.former_ids(entry)}
+        stored.unclaimed = earlier_copies.unclaimed(connection, former)
+    starts = {id_of(entry.row) for entry in entries if not entry.named}
+    stored.taken_ids = posts.source_ids_from(connection, starts)
+    stored.erased = erasure.blocklist(connection)
+    for key in {origin.key, *(one.key.origin for one in stored.previous), *rereader.origins}:
+        stored.erased_rows += erased_rows.read(connection, key)
+    return stored
+
+
+class _Rereader:
+    """Gives a stored row the cells of the entry that is written alike, though read otherwise."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        # Of the tables that another map has read.
+        self.origins: set[str] = set()
+        self._digests = {entry.hashed.digest for entry in entries}
+        self._exact = {entry.written[0]: entry.hashed for entry in entries}
+        self._by_record = {entry.written[-1]: entry.hashed for entry in entries}
+        self._moves: Counter[tuple[str, str]] = Counter()
+
+    def rows(self, stored: Iterable[StoredRow]) -> list[StoredRow]:
+        return [self._reread(one) or one for one in stored]
+
+    def table(self, stored: Sequence[StoredRow]) -> list[StoredRow]:
+        """A row that has changed since then only gets its columns' present keys."""
+        found = [self._reread(one) for one in stored]
+        keys = {old: new for new, old in self.former_columns().items()}
+        return [
+            reread or replace(one, row=replace(one.row, cells=renamed(one.row.cells, keys)))
+            for one, reread in zip(stored, found, strict=True)
+        ]
+
+    def former_columns(self) -> dict[str, str]:
+        """Each column goes with the former one that most often holds the same value."""
+        found: dict[str, str] = {}
+        for new, old in sorted(self._moves, key=lambda pair: (-self._moves[pair], len(set(pair)))):
+            if new not in found and old not in found.values():
+                found[new] = old
+        return {new: old for new, old in found.items() if new != old}
+
+    def _reread(self, stored: StoredRow) -> StoredRow | None:
+        written, old = stored.written_digest or "", stored.row
+        is_present = old.digest in self._digests
+        if not (
+            new := self._exact.get(written) or (not is_present and self._by_record.get(written))
+        ):
+            return stored if is_present else None
+        if new.digest != old.digest:
+            self.origins.add(stored.key.origin)
+            names = defaultdict(list)
+            for name, value in old.cells.items():
+                names[value].append(name)
+            self._moves.update((key, name) for key in new.cells for name in names[new.cells[key]])
+        return replace(stored, row=replace(new, sheet=old.sheet))
+
+
+def renamed(cells: Mapping[str, str], keys: Mapping[str, str]) -> dict[str, str]:
+    return {keys.get(key, key): value for key, value in cells.items()}
+
+
+def _saved_under_another_name(
+    connection: Connection, origin: Origin, alike: Sequence[StoredRow]
+) -> list[StoredRow]:
+    """The rows of the dataset's other table of which the new one holds at least half, if any."""
+    dataset = datasets.of_origin(connection, origin)
+    others = copies.origins_in(connection, dataset.name) if dataset else set()
+    shared = Counter(one.key.origin for one in alike if one.key.origin in others)
+    if not shared:
+        return []
+    ((key, size),) = shared.most_common(1)
+    rows = copies.rows_of(connection, key)
+    return rows if 2 * size >= sum(row.number is not None for row in rows) else []
+
+
+def id_of(row: TableRow) -> str:
+    return hashlib.sha256(ascii(sorted(row.cells.items())).encode()).hexdigest()[:20]

@@ -1,0 +1,34 @@
+"""The user's column maps, kept for as long as a table that they have read is stored."""
+
+from dataclasses import asdict
+
+from sqlalchemy import Connection, text
+
+from physalia_etl.post import GivenMap
+from physalia_etl.store.db import state
+from physalia_etl.store.db.statements import insert
+
+_CHANGED_AT = "column_maps_changed_at"
+
+
+def read(connection: Connection) -> list[GivenMap]:
+    """For each set of headings, the map that was given last."""
+    query = """
+        SELECT DISTINCT ON (headings) headings, toml, given_at FROM column_map
+        ORDER BY headings, given_at DESC"""
+    rows = connection.execute(text(query))
+    return [GivenMap(frozenset(headings), toml, given_at) for headings, toml, given_at in rows]
+
+
+def write(connection: Connection, origin: str, given: GivenMap) -> None:
+    if not connection.scalar(text("SELECT true FROM origin WHERE key = :key"), {"key": origin}):
+        return
+    if (given.headings, given.toml) not in {(one.headings, one.toml) for one in read(connection)}:
+        state.write(connection, _CHANGED_AT, given.given_at.isoformat())
+    row = asdict(given) | {"origin": origin, "headings": sorted(given.headings)}
+    insert(connection, "column_map", [row], replace_on=["origin", "headings"])
+
+
+def changed_at(connection: Connection) -> str:
+    """When a new or corrected map was last given, or nothing."""
+    return state.read(connection, _CHANGED_AT) or ""
