@@ -33,6 +33,15 @@ class Site(NamedTuple):
         return (self.last_day - self.first_day).days >= MOST_POSSIBLE_DAYS
 
 
+class Beach(NamedTuple):
+    """A municipality, and the beach or village in it if that is known."""
+
+    ibge_code: int
+    municipality: str
+    state: str
+    locality: str | None
+
+
 class Record(NamedTuple):
     """`event_id` is that of its stored event, if it has one yet."""
 

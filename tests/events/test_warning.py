@@ -54,7 +54,7 @@ def test_the_message_says_where_since_when_how_many_and_what_is_confirmed(store,
             "Maior contagem: pelo menos 1.200 caravelas (não confirmada).\n"
             "Confirmados por uma pessoa: 2 de 3 registros. "
             "Os outros vêm da identificação automática.\n"
-            "15 queimaduras relatadas, pelo menos 1 por caravela.",
+            "14 queimaduras relatadas, pelo menos 1 por caravela.",
         )
     ]
 

@@ -5,8 +5,10 @@ from datetime import date
 
 from babel.lists import format_list
 
+from physalia_etl.events import Beach
 from physalia_etl.reports.recent.strandings import Stranding
-from physalia_etl.store.events.recent import Beach, EventTotal, StingReport
+from physalia_etl.sting_totals import StingReport, physalia_stings, total_stings
+from physalia_etl.store.events.recent import EventTotal
 from physalia_etl.words.catalogue import Words
 from physalia_etl.words.phrases import Language
 
@@ -71,8 +73,7 @@ def _records(event: EventTotal) -> Iterator[str]:
 
 
 def _stings(reports: Sequence[StingReport]) -> str:
-    stings = sum(report.stings for report in reports)
-    named = sum(report.stings for report in reports if report.is_physalia)
+    stings, named = total_stings(reports), physalia_stings(reports)
     cause = {0: "por caravela ou outra água-viva", stings: "por caravela"}.get(named)
     cause = cause or f"pelo menos {_WORDS.number(named)} por caravela"
     return f"{counted(stings, 'queimadura relatada|queimaduras relatadas')}, {cause}."

@@ -7,10 +7,11 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from physalia_etl.events import MOST_POSSIBLE_DAYS, group
+from physalia_etl.events import MOST_POSSIBLE_DAYS, Beach, group
 from physalia_etl.settings import EventSettings, WatchList
-from physalia_etl.store.events import recent
-from physalia_etl.store.events.recent import Beach, EventTotal, StingReport
+from physalia_etl.sting_totals import StingReport, total_stings
+from physalia_etl.store.events import recent, stings
+from physalia_etl.store.events.recent import EventTotal
 from physalia_etl.store.events.sent_warnings import Subject
 from physalia_etl.zone import BRASILIA
 
@@ -43,10 +44,10 @@ class Stranding:
     @property
     def size(self) -> dict[str, int]:
         """By the names of a watch list's limits."""
-        stings = {"stings": sum(report.stings for report in self.sting_reports)}
+        stung = {"stings": total_stings(self.sting_reports)}
         if not self.event:
-            return stings
-        return stings | {
+            return stung
+        return stung | {
             "observers": self.event.observers,
             "animals": self.event.largest_count,
             "anonymous_records": self.event.anonymous_records,
@@ -72,7 +73,7 @@ def recent_strandings(
     reach = timedelta(rule.max_days + 2 * (rule.gap_days + MOST_POSSIBLE_DAYS))
     near: dict[str | None, list[StingReport]] = defaultdict(list)
     event_ids = recent.events_with_records(connection, since, today)
-    for report in recent.stings(connection, since - reach, today):
+    for report in stings.beginning_in(connection, since - reach, today):
         near[report.event_id].append(report)
         if report.event_id and report.site.first_day >= since:
             event_ids.add(report.event_id)

@@ -1,5 +1,7 @@
 """What the public page shows: the last seven days by municipality and beach."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
@@ -7,8 +9,10 @@ from sqlalchemy import Connection
 
 from physalia_etl.places.states import STATES
 from physalia_etl.reports.recent.message import counted, listed
+from physalia_etl.sting_totals import StingReport, total_stings
 from physalia_etl.store.events import recent
 from physalia_etl.store.events.recent import BeachDays
+from physalia_etl.store.events.stings import beginning_in
 from physalia_etl.zone import BRASILIA
 
 DAYS = 7
@@ -18,11 +22,15 @@ BEACHES_NAMED = 4
 
 @dataclass(frozen=True, slots=True)
 class Town:
-    """`beaches` go by their latest report."""
+    """`beaches` go by their latest report.
+
+    `stings` go by the beach's name. Under None are those beyond what the named beaches report.
+    """
 
     name: str
     state: str
     beaches: list[BeachDays]
+    stings: dict[str | None, int]
 
     @property
     def last_day(self) -> date | None:
@@ -30,8 +38,17 @@ class Town:
         return self.beaches[0].last_day
 
     @property
+    def shown_beaches(self) -> list[BeachDays]:
+        """Stings with no beach have no line if those of the named beaches hold them all."""
+        return [
+            days
+            for days in self.beaches
+            if days.records or days.last_empty_search or self.stings.get(days.beach.locality)
+        ]
+
+    @property
     def summary(self) -> str:
-        records, stings = (sum(getattr(b, n) for b in self.beaches) for n in ("records", "stings"))
+        records, stings = sum(beach.records for beach in self.beaches), sum(self.stings.values())
         largest = max(beach.largest_count or 0 for beach in self.beaches)
         parts = {
             counted(records, "registro|registros"): records,
@@ -85,9 +102,24 @@ class Week:
 
 def read_week(connection: Connection, now: datetime) -> Week:
     now = now.astimezone(BRASILIA)
+    first_day = now.date() - timedelta(DAYS - 1)
+    stung: dict[int, list[StingReport]] = defaultdict(list)
+    for report in beginning_in(connection, first_day, now.date()):
+        stung[report.beach.ibge_code].append(report)
     towns: dict[int, Town] = {}
-    for days in recent.by_beach(connection, now.date() - timedelta(DAYS - 1), now.date()):
+    for days in recent.by_beach(connection, first_day, now.date()):
         code, name, state, _ = days.beach
-        towns.setdefault(code, Town(name, state, [])).beaches.append(days)
+        if code not in towns:
+            towns[code] = Town(name, state, [], _stings_by_beach(stung[code]))
+        towns[code].beaches.append(days)
     moment = recent.time_of_data(connection)
     return Week(now, moment and moment.astimezone(BRASILIA), list(towns.values()))
+
+
+def _stings_by_beach(reports: Sequence[StingReport]) -> dict[str | None, int]:
+    """They add up to the municipality's total."""
+    named: dict[str | None, int] = {
+        name: total_stings(one for one in reports if one.beach.locality == name)
+        for name in {report.beach.locality for report in reports} - {None}
+    }
+    return named | {None: total_stings(reports) - sum(named.values())}

@@ -21,6 +21,7 @@ from physalia_etl.store.db.statements import lock, name_beside
 READABLE = (
     "occurrence",
     "sting_report",
+    "counted_sting",
     "survey",
     "event",
     "month_by_state",

@@ -1,4 +1,4 @@
-"""Reading and writing which event each record is in."""
+"""Reading and writing which event each record is in, and what each event adds up to."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -33,7 +33,7 @@ def records_of(connection: Connection, event_ids: Collection[str], or_none: bool
             event_date, event_date_end, ibge_code, latitude, longitude
         FROM occurrence
         WHERE event_id = ANY(CAST(:ids AS uuid[])) OR :or_none AND event_id IS NULL FOR KEY SHARE"""
-    rows = connection.execute(text(query), {"ids": _array(event_ids), "or_none": or_none})
+    rows = connection.execute(text(query), {"ids": array_text(event_ids), "or_none": or_none})
     return [Record(record_id, Site(*site), event_id) for record_id, event_id, *site in rows]
 
 
@@ -55,10 +55,10 @@ def events_around(
                     OR latitude BETWEEN south AND north AND longitude BETWEEN west AND east)
             OFFSET 0) AS near"""
     values = {
-        "days": _array([site.first_day for site in sites]),
-        "codes": _array([site.ibge_code for site in sites]),
-        "lats": _array([site.lat for site in sites]),
-        "lons": _array([site.lon for site in sites]),
+        "days": array_text([site.first_day for site in sites]),
+        "codes": array_text([site.ibge_code for site in sites]),
+        "lats": array_text([site.lat for site in sites]),
+        "lons": array_text([site.lon for site in sites]),
         "degrees": 1010 * km / METRES_A_DEGREE,
         "before": days_before,
         "after": days_after,
@@ -79,12 +79,12 @@ def oldest_first(connection: Connection, event_ids: Collection[str]) -> Sequence
     query = """
         SELECT event_id::text FROM event_identity
         WHERE event_id = ANY(CAST(:ids AS uuid[])) ORDER BY number"""
-    return connection.scalars(text(query), {"ids": _array(event_ids)}).all()
+    return connection.scalars(text(query), {"ids": array_text(event_ids)}).all()
 
 
 def remove_events(connection: Connection, event_ids: Collection[str]) -> None:
     statement = text("DELETE FROM event_identity WHERE event_id = ANY(CAST(:ids AS uuid[]))")
-    connection.execute(statement, {"ids": _array(event_ids)})
+    connection.execute(statement, {"ids": array_text(event_ids)})
 
 
 def add_events(connection: Connection, event_ids: Sequence[str]) -> None:
@@ -96,10 +96,23 @@ def move_records(connection: Connection, event_of: Mapping[str, str]) -> None:
         UPDATE occurrence SET event_id = moved.event_id
         FROM unnest(CAST(:records AS uuid[]), CAST(:events AS uuid[])) AS moved (id, event_id)
         WHERE occurrence_id = moved.id"""
-    values = {"records": _array(event_of), "events": _array(event_of.values())}
+    values = {"records": array_text(event_of), "events": array_text(event_of.values())}
     connection.execute(text(statement), values)
 
 
-def _array(values: Collection[object]) -> str:
+def add_up(connection: Connection, stings_of: Mapping[str, int]) -> None:
+    """Write these events' rows of the view `event`. An id that no event bears is passed over."""
+    statement = """
+        DELETE FROM event_summary WHERE event_id = ANY(CAST(:ids AS uuid[]));
+        INSERT INTO event_summary
+        SELECT event_id, first_date, last_date, states, municipalities, localities, length_km,
+            latitude, longitude, records, validated, observers, largest_count,
+            CAST(CAST(:stings AS jsonb) -> event_id::text AS bigint)
+        FROM event_total WHERE event_id = ANY(CAST(:ids AS uuid[]))"""
+    values = {"ids": array_text(stings_of), "stings": as_json(stings_of)}
+    connection.execute(text(statement), values)
+
+
+def array_text(values: Collection[object]) -> str:
     """Postgres reads a long array far quicker as one text than as a list of values."""
     return "{" + as_json(list(values))[1:-1] + "}"

@@ -1,4 +1,4 @@
-"""The events, stings and searches of the last days, for the warning and the public page."""
+"""The events, records and searches of the last days, for the warning and the public page."""
 
 from collections.abc import Collection
 from datetime import date, datetime
@@ -6,16 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, text
 
-from physalia_etl.events import Site
-
-
-class Beach(NamedTuple):
-    """A municipality, and the beach or village in it if that is known."""
-
-    ibge_code: int
-    municipality: str
-    state: str
-    locality: str | None
+from physalia_etl.events import Beach
 
 
 class EventTotal(NamedTuple):
@@ -33,16 +24,6 @@ class EventTotal(NamedTuple):
     beaches: list[Beach]
 
 
-class StingReport(NamedTuple):
-    """`event_id` is that of the event near it, if there is one."""
-
-    site: Site
-    beach: Beach
-    stings: int
-    is_physalia: bool
-    event_id: str | None
-
-
 class BeachDays(NamedTuple):
     """What was reported of one beach. `last_day` is that of its latest record or sting."""
 
@@ -50,7 +31,6 @@ class BeachDays(NamedTuple):
     records: int
     validated: int
     largest_count: int | None
-    stings: int
     last_day: date | None
     last_empty_search: date | None
 
@@ -77,34 +57,19 @@ def totals(connection: Connection, event_ids: Collection[str]) -> list[EventTota
     return [EventTotal._make((*row, list(map(Beach._make, beaches)))) for *row, beaches in rows]
 
 
-def stings(connection: Connection, since: date, until: date) -> list[StingReport]:
-    """The reports that begin on these days, the largest first."""
-    query = """
-        SELECT event_date, event_date_end, latitude, longitude, ibge_code, municipality, state,
-            locality, stings, is_physalia IS TRUE, event_id::text
-        FROM event_sting WHERE event_date BETWEEN :since AND :until
-        ORDER BY stings DESC, municipality, locality"""
-    rows = connection.execute(text(query), {"since": since, "until": until})
-    return [
-        StingReport(Site(first, last, code, lat, lon), Beach(code, town, state, locality), *rest)
-        for first, last, lat, lon, code, town, state, locality, *rest in rows
-    ]
-
-
 def by_beach(connection: Connection, since: date, until: date) -> list[BeachDays]:
     """Each report counts on its first possible day."""
     place = "ibge_code, municipality, state, locality, event_date"
     query = f"""
         SELECT ibge_code, municipality, state, locality, count(verification),
             count(*) FILTER (WHERE verification = 'ValidatedByHuman'), max(count_min),
-            coalesce(sum(stings), 0),
             max(event_date) FILTER (WHERE NOT is_empty), max(event_date) FILTER (WHERE is_empty)
-        FROM (SELECT {place}, verification, count_min, 0 AS stings, false AS is_empty
+        FROM (SELECT {place}, verification, count_min, false AS is_empty
             FROM occurrence
-            UNION ALL SELECT {place}, NULL, NULL, stings, false FROM sting_report
-            UNION ALL SELECT {place}, NULL, NULL, 0, true FROM survey WHERE is_empty) AS report
+            UNION ALL SELECT {place}, NULL, NULL, false FROM sting_report
+            UNION ALL SELECT {place}, NULL, NULL, true FROM survey WHERE is_empty) AS report
         WHERE event_date BETWEEN :since AND :until
-        GROUP BY 1, 2, 3, 4 ORDER BY 9 DESC NULLS LAST, 5 DESC, 2, 4"""
+        GROUP BY 1, 2, 3, 4 ORDER BY 8 DESC NULLS LAST, 5 DESC, 2, 4"""
     rows = connection.execute(text(query), {"since": since, "until": until})
     return [BeachDays(Beach(*row[:4]), *row[4:]) for row in rows]
 

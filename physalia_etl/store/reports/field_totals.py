@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, text
 
+from physalia_etl.sting_totals import physalia_stings, total_stings
+from physalia_etl.store.events import stings
 from physalia_etl.store.reports.occurrences import Selection, Verification
 
 
@@ -35,9 +37,11 @@ def field_totals(connection: Connection, selection: Selection) -> FieldTotals:
                 AS animals, sum(records) AS records
             FROM beach GROUP BY ibge_code, event_date)
         SELECT * FROM (SELECT sum(animals), sum(records) FROM town) AS animals,
-            (SELECT sum(stings), sum(stings) FILTER (WHERE is_physalia)
-                FROM sting_report WHERE {reports}) AS stings,
             (SELECT count(*), count(*) FILTER (WHERE is_empty)
                 FROM survey WHERE {reports}) AS surveys"""
     totals = connection.execute(text(query), selection.values).one()
-    return FieldTotals(*(int(total or 0) for total in totals))
+    animals, records, surveys, empty = (int(total or 0) for total in totals)
+    stung = stings.read(connection, reports, selection.values)
+    return FieldTotals(
+        animals, records, total_stings(stung), physalia_stings(stung), surveys, empty
+    )
