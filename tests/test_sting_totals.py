@@ -54,9 +54,8 @@ def test_a_cause_that_only_the_smaller_report_names_still_counts():
 
 
 def test_of_equal_figures_the_beach_is_kept():
-    assert [
-        one.beach.locality for one in counted_reports(numbered([told(9), told(9, 0, "A")]))
-    ] == ["A"]
+    (counted,) = counted_reports(numbered([told(9), told(9, 0, "A")]))
+    assert counted.beach.locality == "A"
 
 
 def are_different_people(one, other):

@@ -49,7 +49,7 @@ def _enrich_batch(connection: Connection, post_ids: list[int]) -> None:
         place = choose_place(locator, content, on_place, rivals.get(post_id, ()))
         dating = choose_dates(content, place, on_date, rivals.get(post_id, ()))
         old = kept.get(post_id)
-        read = old.counts if old else read_counts(content.caption)
+        read = old.counts if old else read_counts(content.caption, content.posted_at)
         counts = choose_counts(content, read, answered[post_id].by_question)
         found[post_id] = Enrichment(detect_language(content.caption), place, dating, counts)
         if old:

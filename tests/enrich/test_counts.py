@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -110,3 +112,17 @@ def test_any_text_gives_counts_that_the_database_takes(caption):
     if animals := counts.animals:
         assert animals == NO_ANIMALS or 0 < animals.least <= (animals.most or animals.least) < 2**31
     assert counts.stings is None or (counts.stings.number > 0 and not counts.stings.is_confirmed)
+
+
+@pytest.mark.parametrize(
+    ("caption", "posted_on", "animals"),
+    [
+        ("Sábado 12 caravelas na areia", 12, None),
+        ("Sexta-feira, 11 caravelas na areia", 14, None),
+        ("Sábado 12 umas 30 caravelas na areia", 13, Count(30, 30)),
+        ("Sábado 12 caravelas na areia", 26, Count(12, 12)),
+        ("Sábado 15 caravelas na areia", 12, Count(15, 15)),
+    ],
+)
+def test_a_number_after_a_weekday_is_no_count_if_it_is_that_days_date(caption, posted_on, animals):
+    assert read_counts(caption, datetime(2024, 10, posted_on, 15, tzinfo=UTC)).animals == animals

@@ -18,7 +18,7 @@ STATE = (
     "TABLE own_place ORDER BY key",
     "TABLE post_outcome ORDER BY source_id",
     "TABLE review_step",
-    "TABLE field_report ORDER BY report_id",
+    "SELECT to_jsonb(field_report) - 'event_id' FROM field_report ORDER BY report_id",
 )
 SEQUENCES, STEPS = 4, 10
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from physalia_etl.enrich.counts.animals import read_animals, read_condition
-from physalia_etl.enrich.counts.phrases import prepare
+from physalia_etl.enrich.counts.phrases import prepare, without_day_numbers
 from physalia_etl.enrich.counts.stings import blames_physalia, read_stings
 from physalia_etl.evidence import NO_ANIMALS, Answer, Counts, MediaClass, Question, Stings
 from physalia_etl.post import Content, SourceFact
 
 
-def read_counts(caption: str | None) -> Counts:
+def read_counts(caption: str | None, posted_at: datetime | None = None) -> Counts:
     """What a caption states. Nobody has confirmed its stings."""
     text = prepare(caption or "")
+    if posted_at:
+        text = without_day_numbers(text, posted_at.date())
     animals = read_animals(text)
     return Counts(
         animals, None if animals == NO_ANIMALS else read_condition(text), read_stings(text)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import TypeVar
 
+from physalia_etl.enrich.dates.calendar import WEEKDAYS
 from physalia_etl.tabular.quantities import plain
 from physalia_etl.taxon import COMMON_NAMES as PHYSALIA
 from physalia_etl.taxon import JELLYFISH_NAMES as JELLYFISH
@@ -68,6 +70,7 @@ _ALIAS = re.compile(
     rf" (?:{JELLYFISH})(?:(?: (?!e |ou )[a-z]+){{0,2}} \((?:{PHYSALIA})\)"
     rf"| (?:do tipo|da especie) (?:{PHYSALIA}))"
 )
+_WEEKDAY_AND_NUMBER = re.compile(rf"\b(({'|'.join(WEEKDAYS)})(?:[- ]?feira)?),? (\d\d?)(?= [a-z])")
 _SENTENCE_END = re.compile(r"[!?\n|]|(?<!\baprox)(?<!\bind)\.(?!\d)")
 _CLAUSE_END = re.compile(r"[;()]|,(?!\d)| [-/] | (?:mas|porem|but|pero) | (?=e hoje\b)")
 
@@ -128,6 +131,17 @@ def prepare(caption: str) -> str:
     text = _REPEATED.sub("", re.sub(r"(?<=\d)(?=caravel)", " ", text))
     text = _ALIAS.sub(" caravelas", re.sub(r"\bn(?=uma (?:\w+ )?caravel)", "em ", text))
     return re.sub(r"[\u2190-\u2263\u2266-\U0010ffff]+", ",", re.sub(r"[*_\"“”«»¡¿]", "", text))
+
+
+def without_day_numbers(text: str, posted_on: date) -> str:
+    """In "sábado 12 caravelas" the number is the day, if the post's last Saturday was the 12th."""
+    week = (posted_on - timedelta(back) for back in range(8))
+    days = {(day.weekday(), day.day) for day in week}
+
+    def replaced(match: re.Match[str]) -> str:
+        return match[1] + "," if (WEEKDAYS[match[2]], int(match[3])) in days else match[0]
+
+    return _WEEKDAY_AND_NUMBER.sub(replaced, text)
 
 
 def find(pattern: re.Pattern[str], text: str) -> Iterator[Phrase]:
