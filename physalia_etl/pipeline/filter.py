@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from physalia_etl.duplicates.reposts.candidates import KeyIndex
 from physalia_etl.duplicates.reposts.fingerprints import take_fingerprint
-from physalia_etl.duplicates.reposts.originals import OriginalSearch
+from physalia_etl.duplicates.reposts.originals import ComparedPairs, OriginalSearch
 from physalia_etl.outcome import Stage
 from physalia_etl.pipeline.worker import Progress, drain, no_progress
 from physalia_etl.store import queue
@@ -47,6 +47,7 @@ class Matcher:
         self._photos = photos
         self._index = KeyIndex()
         self._last_number = 0
+        self._compared: ComparedPairs = {}
 
     def match(self, connection: Connection, post_ids: Collection[int]) -> set[int]:
         """Find the originals of these posts' pictures. Returns the posts that this bears on."""
@@ -81,12 +82,12 @@ class Matcher:
         self, connection: Connection, hashes: Collection[str]
     ) -> Iterator[tuple[OriginalSearch, dict[str, list[int]]]]:
         """For a part of these files at a time: a search, and each posted file's candidates."""
-        ordered = sorted(hashes)
+        ordered, read = sorted(hashes), partial(picture_matches.fingerprint, connection)
         for start in range(0, len(ordered), _FILES_AT_ONCE):
             part = ordered[start : start + _FILES_AT_ONCE]
             keys = picture_matches.keys_of(connection, part)
             candidates = {sha: self._index.candidates(keys.get(sha, b"")) for sha in part}
             numbers = set().union(*candidates.values())
             files = picture_matches.posted_files(connection, part, numbers)
-            search = OriginalSearch(files, partial(picture_matches.fingerprint, connection))
+            search = OriginalSearch(files, read, self._compared)
             yield search, {sha: found for sha, found in candidates.items() if sha in search}

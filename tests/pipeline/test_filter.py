@@ -142,6 +142,10 @@ def test_each_of_many_copies_takes_one_row_and_one_comparison(store, tmp_path, m
     assert first_shown_in(store) == {f"C{n}": "C19" for n in range(19)}
     assert len(compared) == 19
     assert rows(store, "SELECT count(*) FROM picture_origin") == [(20,)]
+    write_post(tmp_path / "late", "First", None, "2024-01-01", UBATUBA, [photo])
+    run(store, tmp_path / "late")
+    assert first_shown_in(store) == {f"C{n}": "First" for n in range(20)}
+    assert len(compared) == 19 + 20
 
 
 def test_a_matcher_outlives_a_rollback_and_sees_another_runs_pictures(store, folder):

@@ -12,6 +12,10 @@ from physalia_etl.duplicates.reposts.comparison import is_repost
 from physalia_etl.duplicates.reposts.fingerprints import Fingerprint
 
 _FINGERPRINTS_IN_MEMORY = 64
+_PAIRS_IN_MEMORY = 100_000
+
+# Whether two files, by their hashes in order, hold the same picture. That can never change.
+ComparedPairs = dict[tuple[str, str], bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +32,21 @@ class PostedFile:
 
 
 class OriginalSearch:
-    """A search among `files`, which come earliest first and include their own originals."""
+    """A search among `files`, which come earliest first and include their own originals.
 
-    def __init__(self, files: Sequence[PostedFile], read: Callable[[str], Fingerprint]) -> None:
+    Searches that share `compared` compare no two files twice.
+    """
+
+    def __init__(
+        self,
+        files: Sequence[PostedFile],
+        read: Callable[[str], Fingerprint],
+        compared: ComparedPairs,
+    ) -> None:
+        if len(compared) > _PAIRS_IN_MEMORY:
+            compared.clear()
         self._files = files
+        self._compared = compared
         self._position = {file.sha256: position for position, file in enumerate(files)}
         self._position_of_number = {file.number: position for position, file in enumerate(files)}
         self._original_position = [self._position.get(file.original or "") for file in files]
@@ -72,4 +87,7 @@ class OriginalSearch:
         return [found for found in map(self._position_of_number.get, numbers) if found is not None]
 
     def _is_match(self, one: int, other: int) -> bool:
-        return is_repost(*(self._read(self._files[position].sha256) for position in (one, other)))
+        first, second = sorted(self._files[position].sha256 for position in (one, other))
+        if (first, second) not in self._compared:
+            self._compared[first, second] = is_repost(self._read(first), self._read(second))
+        return self._compared[first, second]
