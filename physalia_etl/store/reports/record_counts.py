@@ -23,11 +23,13 @@ _SEARCHES = """(
     SELECT night AS event_date, night AS event_date_end, source COLLATE "C", source AS dataset,
         is_complete
     FROM collection_effort WHERE tag <> '(details)') AS search"""
+# Its own test of the days spares most posts the join, when only a week is wanted.
 _PLACED_POSTS = """(
     SELECT place ->> 'state' AS state, post.source, post.dataset, report_id,
         coalesce(enrichment.event_date, brasilia_day(posted_at)) AS event_date,
         coalesce(enrichment.event_date_end, brasilia_day(posted_at)) AS event_date_end
     FROM post JOIN enrichment ON post_id = id LEFT JOIN survey ON report_id = occurrence_id
+    WHERE (enrichment.event_date < :since OR enrichment.event_date_end > :until) IS NOT TRUE
     ) AS placed"""
 _REGIONS = """unnest(CAST(:region_states AS text[]), CAST(:region_numbers AS int[]))
     AS part (state, region)"""
@@ -174,14 +176,15 @@ def effort_by_month(
         SELECT region, whole_month(event_date, event_date_end) AS month, sum(posts)::int,
             sum(surveys)::int, count(DISTINCT event_date) FILTER (WHERE posts + surveys = 0),
             count(DISTINCT least((extract(day FROM event_date)::int - 1) / 7, 3))
-        FROM (SELECT region, event_date, event_date_end, source, dataset,
+        FROM (SELECT region, event_date, event_date_end,
                 count(*) - count(report_id) AS posts, count(report_id) AS surveys
-            FROM {_PLACED_POSTS} JOIN {_REGIONS} USING (state) GROUP BY 1, 2, 3, 4, 5
+            FROM {_PLACED_POSTS} JOIN {_REGIONS} USING (state)
+            WHERE {_of_effort(selection)} GROUP BY 1, 2, 3
             UNION ALL
-            SELECT DISTINCT region, event_date, event_date_end, source, dataset, 0, 0
-            FROM {_SEARCHES}, {_REGIONS} WHERE is_complete) AS effort
-        WHERE {_of_effort(selection)} AND whole_month(event_date, event_date_end) IS NOT NULL
-        GROUP BY 1, 2"""
+            SELECT *, 0, 0 FROM (SELECT DISTINCT region FROM {_REGIONS}) AS searched,
+                (SELECT DISTINCT event_date, event_date_end FROM {_SEARCHES}
+                    WHERE is_complete AND {_of_effort(selection)}) AS night) AS effort
+        GROUP BY 1, 2 HAVING count(whole_month(event_date, event_date_end)) > 0"""
     return _by_region(connection, query, selection, regions, MonthEffort)
 
 
