@@ -20,6 +20,7 @@ from sqlalchemy import Connection, text
 from physalia_etl.evidence import Place, PlaceKind
 from physalia_etl.pipeline.events import update_events
 from physalia_etl.places.gazetteer.tables import municipalities
+from physalia_etl.places.locator import Locator
 from physalia_etl.settings import Settings
 from physalia_etl.store.db.cluster import Cluster
 from physalia_etl.store.db.database import Store, open_store
@@ -208,6 +209,16 @@ def populate_as_if_used(store: Store, count: int, all_accepted: bool) -> None:
         connection.execute(text(_NIGHTS))
         connection.execute(text("ANALYZE collection_effort"))
         connection.execute(text("VACUUM"))
+
+
+def place_as_a_run_would(connection: Connection) -> None:
+    """Give the places their evidence, without which `places add` takes every post for moved."""
+    locator, captions = Locator(), connection.scalars(text("SELECT DISTINCT caption FROM post"))
+    places = {caption: locator.locate(caption, None) for caption in captions}
+    statement = """
+        UPDATE enrichment SET place = found.value
+        FROM post JOIN jsonb_each(:places) AS found ON found.key = caption WHERE post_id = id"""
+    connection.execute(text(statement), {"places": as_json(places)})
 
 
 def _seaside_places() -> list[Place]:

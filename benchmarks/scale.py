@@ -15,7 +15,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from benchmarks.population import populated_store
+from benchmarks.population import place_as_a_run_would, populated_store
 from benchmarks.processes import measure
 from benchmarks.reposts import fill
 from benchmarks.workload import MIXES, write_workload
@@ -107,6 +107,7 @@ def as_if_run(store: Store, count: int) -> None:
     catch_up(store)
     rows(store, "DELETE FROM work")
     with store.engine.connect() as connection:
+        place_as_a_run_would(connection)
         fill(connection, np.random.default_rng(0), count)
 
 
