@@ -33,7 +33,7 @@ def read_picture(file: Path) -> bytes:
         if file.stat().st_size <= MAX_PICTURE_BYTES:
             return file.read_bytes()
     except OSError as error:
-        raise UnreadablePictureError(say("picture.closed", error=error.strerror)) from error
+        raise UnreadablePictureError(say("picture.closed", error=error)) from error
     raise UnreadablePictureError(say("picture.too_large", limit=MAX_PICTURE_BYTES))
 
 
@@ -73,7 +73,7 @@ def _opened(file: Path | BinaryIO) -> Iterator[Image.Image]:
     except FileNotFoundError:
         raise UnreadablePictureError(say("picture.gone", file=file)) from None
     except _DAMAGE as error:
-        raise UnreadablePictureError(say("picture.damaged", error=error)) from error
+        raise UnreadablePictureError(say("picture.damaged")) from error
 
 
 def _upright(picture: Image.Image) -> Image.Image:

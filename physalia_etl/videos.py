@@ -101,7 +101,7 @@ def _opened(video: Path | BinaryIO) -> Iterator[tuple[BinaryIO, "InputContainer"
             with av.open(file, "r", container_options=_OPTIONS, metadata_errors="replace") as found:
                 yield file, found
     except (PermissionError, FileNotFoundError) as error:
-        raise UnreadablePictureError(say("video.closed", error=error.strerror)) from error
+        raise UnreadablePictureError(say("video.closed", error=error)) from error
     except (av.FFmpegError, OSError, ValueError, OverflowError):
         raise UnreadablePictureError(say("video.damaged")) from None
 

@@ -39,7 +39,7 @@ def test_sixteen_bit_grey_keeps_its_tones():
 
 def test_a_cut_file_and_a_web_page_are_refused():
     whole = saved(draw_picture(1), "JPEG").getvalue()
-    with pytest.raises(UnreadablePictureError, match="truncated"):
+    with pytest.raises(UnreadablePictureError, match="cut short"):
         open_picture(io.BytesIO(whole[: len(whole) // 2]), 32)
     with pytest.raises(UnreadablePictureError, match="not a picture"):
         open_picture(io.BytesIO(b"<html>URL signature expired</html>"), 32)

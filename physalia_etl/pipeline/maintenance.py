@@ -30,7 +30,7 @@ def apply_retention(store: Store) -> Due | None:
 def prune(store: Store, *, dry_run: bool = False) -> str:
     """Apply retention, and say what it did or would do."""
     if not dry_run and (removed := apply_retention(store)):
-        return f"Removed {removed.summary}."
+        return say("status.removed", due=removed.summary)
     is_off = "" if store.settings.retention_days else " Retention is off: see `retention_days`."
     return outlook(store) or f"Nothing is due.{is_off}"
 

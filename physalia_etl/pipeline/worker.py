@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
-from physalia_etl.errors import OutageError
+from physalia_etl.errors import OutageError, UserError
 from physalia_etl.outcome import Stage
 from physalia_etl.signals import cleaning_up_before_stop
 from physalia_etl.store import queue
@@ -112,6 +112,7 @@ def _attempt(connection: Connection, stage: Stage, handle: Handler, post_ids: li
             for post_id in post_ids:
                 _attempt(connection, stage, handle, [post_id])
             return
-        cause = storable(f"{type(error).__name__}: {error}".splitlines()[0])
+        kind = "" if isinstance(error, UserError) else f"{type(error).__name__}: "
+        cause = storable(f"{kind}{error}".partition("\n")[0])
         log.debug("%s failed on post %s", stage, post_ids[0], exc_info=True)
         queue.record_failure(connection, stage, post_ids[0], cause)

@@ -10,6 +10,7 @@ import httpx
 
 from physalia_etl.pictures import MAX_PICTURE_BYTES
 from physalia_etl.sources.registry import SOURCES
+from physalia_etl.words.phrases import say
 
 MAX_REDIRECTS = 3
 MAX_SECONDS = 120
@@ -48,8 +49,8 @@ class Downloader:
                     return found
                 url = found
         except (httpx.InvalidURL, UnicodeError):
-            return Missed(Miss.REFUSED, "not a link")
-        return Missed(Miss.REFUSED, "the link keeps redirecting")
+            return Missed(Miss.REFUSED, say("download.no_link"))
+        return Missed(Miss.REFUSED, say("download.redirects"))
 
     def _request(self, url: httpx.URL) -> bytes | httpx.URL | Missed:
         try:
@@ -60,26 +61,26 @@ class Downloader:
                 if status == 200:
                     return _body(reply, self._max_bytes)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
-            return self._give_up_on(url.host, "cannot be reached")
+            return self._give_up_on(url.host, say("download.unreachable", host=url.host))
         except httpx.HTTPError as error:
-            return Missed(Miss.FAILED, f"the download broke off ({type(error).__name__})")
+            return Missed(Miss.FAILED, say("download.broke_off", error=type(error).__name__))
         if status == 429:
-            return self._give_up_on(url.host, "asks for a pause")
+            return self._give_up_on(url.host, say("download.pause", host=url.host))
         if status in (403, 404, 410):
-            return Missed(Miss.EXPIRED, f"the link no longer works (status {status})")
-        return Missed(Miss.FAILED, f"the host answered with status {status}")
+            return Missed(Miss.EXPIRED, say("download.gone", status=status))
+        return Missed(Miss.FAILED, say("download.status", status=status))
 
     def _give_up_on(self, host: str, cause: str) -> Missed:
-        return self._down.setdefault(host, Missed(Miss.UNREACHABLE, f"{host} {cause}"))
+        return self._down.setdefault(host, Missed(Miss.UNREACHABLE, cause))
 
 
 def _fault_of(url: httpx.URL) -> Missed | None:
     if url.scheme != "https" or url.port or url.userinfo or not _MEDIA_HOST.fullmatch(url.host):
-        return Missed(Miss.REFUSED, "not an HTTPS link to Instagram's or iNaturalist's media hosts")
+        return Missed(Miss.REFUSED, say("download.other_host"))
     # Instagram signs each link with its expiry, in hexadecimal Unix time.
     expiry = url.params.get("oe", "")
     if re.fullmatch(r"[0-9A-Fa-f]{1,16}", expiry) and int(expiry, 16) < time.time():
-        return Missed(Miss.EXPIRED, "the link has expired")
+        return Missed(Miss.EXPIRED, say("download.expired"))
     return None
 
 
@@ -89,9 +90,9 @@ def _body(reply: httpx.Response, max_bytes: int) -> bytes | Missed:
     for chunk in reply.iter_raw():
         content += chunk
         if len(content) > max_bytes:
-            return Missed(Miss.REFUSED, f"the file is over {max_bytes:,} bytes")
+            return Missed(Miss.REFUSED, say("download.too_large", limit=max_bytes))
         if time.monotonic() > deadline:
-            return Missed(Miss.FAILED, f"the download took over {MAX_SECONDS} seconds")
+            return Missed(Miss.FAILED, say("download.slow", seconds=MAX_SECONDS))
     return bytes(content)
 
 

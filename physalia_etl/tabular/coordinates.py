@@ -73,8 +73,8 @@ def parse_utm(zone: Cell, easting: Cell, northing: Cell) -> tuple[float, float]:
     is_north = band >= "N" and band != "S" if band else north_m < _LEAST_SOUTHERN_NORTHING_M
     try:
         lat, lon = utm.to_latlon(east_m, north_m, int(found["zone"]), northern=is_north)
-    except utm.OutOfRangeError as error:
-        raise CellError(say("cell.utm", error=error)) from None
+    except utm.OutOfRangeError:
+        raise CellError(say("cell.utm")) from None
     # Band letters skip I and O, so the next band is at most two letters away.
     if (
         band not in ("", "N", "S")

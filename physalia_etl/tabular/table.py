@@ -184,7 +184,7 @@ def read_table(path: Path, columns: Collection[str]) -> Table:
         with path.open("rb") as file:
             tables = find_tables(file.read(MAX_TABLE_BYTES + 1), columns)
     except OSError as error:
-        raise UserError(say("table.path", path=path, error=error.strerror)) from error
+        raise UserError(say("table.path", path=path, error=error)) from error
     except TableError as error:
         raise UserError(f"{path}: {error}") from error
     tables = [table for table in tables if not table.is_hidden]

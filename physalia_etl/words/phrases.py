@@ -4,6 +4,7 @@ A message is a key and its values: `say("cell.too_long", limit=300)`. A page has
 reader, so it uses `catalogue.Words` instead.
 """
 
+import errno
 import os
 import re
 import tomllib
@@ -50,11 +51,19 @@ def phrase_in(language: Language, key: str, /, **values: object) -> str:
     """The phrase with its values. In "one|many", the value `n` chooses.
 
     A whole number gets marks between its thousands, so give a year or a row's number as text.
+    An `OSError` is put into words.
     """
     portuguese, english = PHRASES[key]
     forms = (portuguese if language == Language.PT else english).split("|")
-    shown = {name: grouped(v, language) if isinstance(v, int) else v for name, v in values.items()}
+    shown = {name: _shown(value, language) for name, value in values.items()}
     return forms[0 if values.get("n") == 1 else -1].format(**shown)
+
+
+def _shown(value: object, language: Language) -> object:
+    if isinstance(value, OSError):
+        key = f"system.{errno.errorcode.get(value.errno or 0)}"
+        return phrase_in(language, key) if key in PHRASES else value.strerror or value
+    return grouped(value, language) if isinstance(value, int) else value
 
 
 def grouped(number: int, language: Language) -> str:

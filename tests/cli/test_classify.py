@@ -15,7 +15,7 @@ def test_each_file_gets_a_line_and_a_bad_one_stops_nothing(tmp_path, home):
         huge.truncate(MAX_PICTURE_BYTES + 1)
     causes = {
         "notes.jpg": "not a picture",
-        "cut.jpg": "truncated",
+        "cut.jpg": "cut short",
         "gone.jpg": "no such file",
         ".": "a folder",
         "huge.jpg": "smaller copy",

@@ -1,14 +1,20 @@
 """Commands on a machine whose locale is Portuguese."""
 
+import re
+
 import pytest
 from typer.testing import CliRunner
 
 from physalia_etl.cli import app
-from physalia_etl.pictures import UnreadablePictureError
+from physalia_etl.errors import UserError
+from physalia_etl.pictures import UnreadablePictureError, open_picture, read_picture
 from physalia_etl.pipeline.collect.imports import import_paths
+from physalia_etl.sources.sheets.column_map import load_map
 from physalia_etl.store.pictures import decoding
+from physalia_etl.tabular.coordinates import parse_utm
 from physalia_etl.words.phrases import set_language
 from tests.driving import command, rows
+from tests.sources.cameras import save_photo
 
 SHEET = """link;data;local;legenda;vento
 https://www.instagram.com/p/Post0000001/;15/01/2024;Guaratuba, PR;Caravela na areia;sul
@@ -76,3 +82,21 @@ def test_the_picture_decoder_speaks_the_language_of_its_command():
     set_language("pt")
     with pytest.raises(UnreadablePictureError, match="não é uma foto"):
         decoding.decode_apart(b"text")
+
+
+def test_no_english_of_a_library_or_of_the_system_is_in_an_error_about_a_file(tmp_path):
+    set_language("pt")
+    photo, columns = save_photo(tmp_path / "a.jpg", 1), tmp_path / "a.toml"
+    photo.write_bytes(photo.read_bytes()[:-300])
+    columns.write_text('caption = "Legenda"')
+    faults = {
+        "danificada ou incompleta": lambda: open_picture(photo, 64),
+        "É uma pasta": lambda: read_picture(tmp_path),
+        "não existe": lambda: load_map(tmp_path / "b.toml"),
+        "sob .columns.": lambda: load_map(columns),
+        "fora dos limites": lambda: parse_utm("61", 493311, 7404324),
+    }
+    for words, read in faults.items():
+        with pytest.raises((UserError, ValueError), match=words) as raised:
+            read()
+        assert not re.search(r" (is|not|of|file) ", str(raised.value))

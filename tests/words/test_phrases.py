@@ -9,6 +9,7 @@ import pytest
 
 import physalia_etl
 from physalia_etl.errors import UserError
+from physalia_etl.evidence import MediaClass, PlaceKind, Question, Verdict
 from physalia_etl.outcome import RULED_OUT, Outcome
 from physalia_etl.settings import load_settings
 from physalia_etl.store.collection.effort import Status
@@ -53,6 +54,10 @@ def test_keys_that_are_listed_or_put_together_exist():
         *filter(listed.fullmatch, texts),
         *(f"rule.{fact}" for fact in RULED_OUT),
         *(f"collection.{status}" for status in Status),
+        *(f"asked.{question}" for question in Question),
+        *(f"place_kind.{kind}" for kind in PlaceKind),
+        *(f"explain.{verdict}" for verdict in Verdict),
+        *(f"media.{name}" for name in MediaClass),
         *(f"funnel.{name}" for name in rows),
         *(f"format.{title}" for text in maps for title in re.findall('(?m)^title = "(.*)"', text)),
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlalchemy import Connection
 
 from physalia_etl.case import Case, StoredScore
-from physalia_etl.evidence import Answer, Counts, DateRange, Geotag, Place, Question
+from physalia_etl.evidence import Answer, Counts, DateRange, Geotag, MediaClass, Place, Question
 from physalia_etl.store.db.database import Store
 from physalia_etl.store.evidence import cases
 from physalia_etl.store.models import bundles
@@ -25,6 +25,7 @@ def explanation(store: Store, connection: Connection, post_id: int) -> Iterator[
     dated_by = _words().evidence(notes.date_evidence)
     posted = content.posted_at and f"{content.posted_at:%Y-%m-%d %H:%M} UTC"
     no_caption = say("explain.removed" if case.is_pruned else "explain.none")
+    missing = (cause or say("download.waiting") for cause in notes.missing_pictures)
     rows = {
         "explain.post": f"{case.source} {case.source_id}",
         "explain.outcome": f"{notes.outcome}, {notes.reason}",
@@ -39,7 +40,7 @@ def explanation(store: Store, connection: Connection, post_id: int) -> Iterator[
         "explain.date": dated_by and f"{_dates(case.dates)}\n{dated_by}",
         "explain.counts": _counts(case.counts),
         "explain.pictures": _pictures(store, case),
-        "explain.missing_pictures": "\n".join(notes.missing_pictures),
+        "explain.missing_pictures": "\n".join(missing),
         "explain.originals": ", ".join(notes.originals),
         "explain.same_words": ", ".join(notes.earlier_reports),
         "explain.scores": _scores(case.stored_score),
@@ -47,7 +48,7 @@ def explanation(store: Store, connection: Connection, post_id: int) -> Iterator[
     }
     yield from ((say(key), value) for key, value in rows.items() if value)
     for given in summary.answers_on(connection, post_id):
-        answer = f"{given.value.question}: {_answer(connection, given.value)}"
+        answer = f"{say(f'asked.{given.value.question}')}: {_answer(connection, given.value)}"
         by = say("explain.by", name=given.reviewer)
         yield say("explain.answer"), f"{answer}\n{by}, {given.answered_at:%Y-%m-%d}"
 
@@ -66,10 +67,15 @@ def _answer(connection: Connection, answer: Answer) -> str:
     if answer.question == Question.DATE:
         return _dates(answer.dates)
     originals = cases.read(connection, [answer.original_id]) if answer.original_id else []
-    details = (answer.media_class, *(say("explain.of", post=case.source_id) for case in originals))
+    shows = answer.media_class and _media(answer.media_class)
+    details = (shows, *(say("explain.of", post=case.source_id) for case in originals))
     return ", ".join(
         filter(None, (say("explain.yes" if answer.is_yes else "explain.no"), *details))
     )
+
+
+def _media(media_class: MediaClass) -> str:
+    return f"{media_class} ({say(f'media.{media_class}').lower()})"
 
 
 def _tag(tag: Geotag) -> str:
@@ -79,7 +85,7 @@ def _tag(tag: Geotag) -> str:
 
 def _place(place: Place) -> str:
     names = ", ".join(filter(None, (place.locality, place.municipality, place.state)))
-    lines = [f"{place.spatial_class} ({place.kind}) {names}"]
+    lines = [f"{place.spatial_class} ({say(f'place_kind.{place.kind}')}) {names}"]
     if place.uncertainty_m:
         lines.append(
             say("explain.radius", metres=place.uncertainty_m, lat=place.lat, lon=place.lon)
@@ -124,7 +130,7 @@ def _scores(stored: StoredScore | None) -> str:
     numbers = ", ".join(
         f"{say(key)} {value:.3f}" for key, value in parts.items() if value is not None
     )
-    shows = f", {score.media_class}" if score.media_class else ""
+    shows = f", {_media(score.media_class)}" if score.media_class else ""
     by = say("explain.by", name=stored.model_version)
     waiting = say("explain.lacks_network") if score.lacks_network else ""
-    return f"{score.verdict}{shows}: {numbers}\n{by}{waiting}"
+    return f"{say(f'explain.{score.verdict}')}{shows}: {numbers}\n{by}{waiting}"

@@ -23,12 +23,11 @@ def queue_form(run: Run, form: Mapping[str, Any]) -> None:
     wanted = PostSelection(*days, form["shortcodes"] or (), form["hashtags"] or ())
     posts = say("list.size", n=len(requeue(run.store, wanted, Stage(form["stage"]))))
     conditions = {
-        f"first day {wanted.since}": wanted.since,
-        f"last day {wanted.until}": wanted.until,
-        "the shortcodes in the form": "".join(wanted.shortcodes).strip(),
+        say("rerun.since", day=wanted.since): wanted.since,
+        say("rerun.until", day=wanted.until): wanted.until,
+        say("rerun.shortcodes"): "".join(wanted.shortcodes).strip(),
         f"hashtags {' '.join(wanted.hashtags)}": "".join(wanted.hashtags).strip(),
     }
     chosen = ", ".join(words for words, is_given in conditions.items() if is_given)
-    run.tell(
-        f"Selected {posts} ({chosen or 'all that are stored'}), to rerun from {form['stage']}."
-    )
+    chosen = chosen or say("rerun.all")
+    run.tell(say("rerun.selected", posts=posts, chosen=chosen, stage=form["stage"]))

@@ -29,9 +29,7 @@ class FolderTree:
         visited: set[Path] = set()
 
         def refuse(error: OSError) -> None:
-            notes.append(
-                Unreadable(error.filename, "", say("file.closed_folder", error=error.strerror))
-            )
+            notes.append(Unreadable(error.filename, "", say("file.closed_folder", error=error)))
 
         for root in self.roots:
             for parent, children, _ in os.walk(root, onerror=refuse):

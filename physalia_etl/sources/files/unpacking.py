@@ -24,7 +24,7 @@ def open_unpacked(path: Path) -> BinaryIO:
         file = path.open("rb")
         head = file.peek(len(_XZ))
     except OSError as error:
-        raise RecordError(say("file.closed", error=error.strerror)) from None
+        raise RecordError(say("file.closed", error=error)) from None
     if not head.startswith((_XZ, _GZIP)):
         return file
     try:

@@ -60,7 +60,7 @@ class UnpackedZips(ExitStack):
         except _DAMAGE:
             raise RecordError(say("zip.damaged")) from None
         except OSError as error:
-            raise RecordError(say("zip.closed", error=error.strerror or error)) from None
+            raise RecordError(say("zip.closed", error=error)) from None
         return folder
 
     def as_packed(self, text: str) -> str:

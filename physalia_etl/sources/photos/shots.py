@@ -27,7 +27,7 @@ def read_shot(path: Path) -> Post | Unreadable:
     except UnreadablePictureError as error:
         return Unreadable(str(path), "", str(error))
     except OSError as error:
-        return Unreadable(str(path), "", say("file.closed", error=error.strerror))
+        return Unreadable(str(path), "", say("file.closed", error=error))
     post = Post(*shot_identity(sha256), content, PHOTO, {"sha256": sha256}, file=str(path))
     refs = (PictureRef(0, path),)
     return replace(post, videos=refs) if _is_video(path) else replace(post, pictures=refs)

@@ -105,16 +105,17 @@ def load_map(path: Path) -> tuple[str, ColumnMap]:
     try:
         column_map = parse_map(text := path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise UserError(say("column_map.path", path=path, error=error.strerror)) from error
+        raise UserError(say("column_map.path", path=path, error=error)) from error
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(str(step) for step in fault["loc"] if step != "[key]")
-        advice = (
-            say("column_map.fields", fields=", ".join(get_args(Field)))
-            if "[key]" in fault["loc"]
-            else None
-        )
-        raise UserError(f"{path}: {where}: {advice or fault['msg']}") from None
+        if "[key]" in fault["loc"]:
+            advice = say("column_map.fields", fields=", ".join(get_args(Field)))
+        elif fault["type"] == "extra_forbidden":
+            advice = say("column_map.unknown")
+        else:
+            advice = say("column_map.timezone" if where == "timezone" else "column_map.value")
+        raise UserError(f"{path}: {where}: {advice}") from None
     except ValueError as error:
         raise UserError(say("column_map.not_toml", path=path, error=error)) from None
     if not column_map.columns:

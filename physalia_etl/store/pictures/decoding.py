@@ -20,7 +20,7 @@ def decode(content: bytes) -> Fingerprint:
     except (UnreadablePictureError, MemoryError, ImportError):
         raise
     except Exception as error:
-        raise UnreadablePictureError(say("picture.damaged", error=type(error).__name__)) from error
+        raise UnreadablePictureError(say("picture.damaged")) from error
 
 
 def decode_apart(content: bytes) -> Fingerprint:

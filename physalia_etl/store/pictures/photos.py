@@ -138,9 +138,7 @@ class PhotoFolder:
         try:
             yield
         except OSError as error:
-            raise OutageError(
-                say("picture.not_saved", folder=self.root, error=error.strerror)
-            ) from error
+            raise OutageError(say("picture.not_saved", folder=self.root, error=error)) from error
 
 
 def _write(content: bytes, draft: Path, path: Path) -> None:

@@ -29,7 +29,7 @@ class PostNotes:
     date_evidence: Evidence
     originals: list[str]
     earlier_reports: list[str]
-    missing_pictures: list[str]
+    missing_pictures: list[str | None]
     queued: list[str]
 
 
@@ -68,8 +68,7 @@ def notes_on(connection: Connection, post_id: int) -> PostNotes:
                 ORDER BY posting_order(post)),
             ARRAY(SELECT source_id FROM report_match JOIN post ON post.id = earlier_id
                 WHERE post_id = :id),
-            ARRAY(SELECT coalesce(cause, 'not downloaded yet') FROM picture_link
-                WHERE post_id = :id),
+            ARRAY(SELECT cause FROM picture_link WHERE post_id = :id),
             ARRAY(SELECT concat_ws(': ', stage, last_error) FROM work WHERE post_id = :id)
         FROM current_outcome LEFT JOIN enrichment USING (post_id) WHERE post_id = :id"""
     originals = list(related_posts.originals(connection, post_id))
