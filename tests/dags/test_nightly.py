@@ -83,7 +83,7 @@ def test_an_outage_is_retried_and_a_broken_invariant_fails_the_run(
     catch_up(store)
     rows(store, "DELETE FROM work")
     (home / "config.toml").write_text('language = "pt"')
-    (home / "inbox" / "praias.csv").write_text("data;cidade;UF\n31/02/2024;Matinhos;PR\n")
+    (home / "inbox" / "praias.csv").write_text("data;local;legenda\n31/02/2024;Matinhos;Oi\n")
 
     run = airflow.run("physalia_nightly")
 

@@ -253,14 +253,17 @@ def test_a_damaged_cookie_file_asks_for_cookies(store, sources, home):
     assert sources.requests == []
 
 
-@pytest.mark.parametrize("read_since", ["read_since", "NULL"])
-def test_raising_history_days_reads_further_back_once(store, sources, read_since):
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_raising_history_days_reads_further_back_once(store, sources, is_upgraded, pytestconfig):
     sources.instagram.posts("Ancient", 60, TAG, hours_ago=200 * 24)
     codes = sources.instagram.posts("Old", 90, TAG, hours_ago=OLD)
     codes += sources.instagram.posts("New", 3, TAG)
     collect_hashtag(store, TAG)
     assert not set(codes) <= set(stored(store))
-    rows(store, f"UPDATE checkpoint SET read_since = {read_since}")
+    if is_upgraded:
+        rows(store, "ALTER TABLE checkpoint DROP read_since")
+        rows(store, (pytestconfig.rootpath / "sql/migrations/0004/40_history.sql").read_text())
+        assert rows(store, "SELECT read_since < now() FROM checkpoint") == [(True,)]
     store = configured(store, history_days=60)
     assert collect_hashtag(store, TAG).status == Status.COMPLETE
     assert set(codes) <= set(stored(store))
