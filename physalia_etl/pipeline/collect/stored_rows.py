@@ -2,14 +2,15 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
 from physalia_etl.post import Identity, Post, TableRow
 from physalia_etl.sources.personal import mask_people
-from physalia_etl.store.posts import copies, datasets, earlier_copies, posts
+from physalia_etl.sources.sheets.person_headings import names_a_person
+from physalia_etl.store.posts import copies, datasets, earlier_copies, earlier_digests, posts
 from physalia_etl.store.posts.copies import StoredRow
 from physalia_etl.store.posts.datasets import Origin
 from physalia_etl.store.posts.earlier_copies import Unclaimed
@@ -17,25 +18,23 @@ from physalia_etl.store.privacy import erased_rows, erasure
 from physalia_etl.store.privacy.erased_rows import ErasedRow
 from physalia_etl.store.privacy.hashing import HashedRow, Hasher
 
+# A column that has this much of a former column's values is that column under another name.
+_SHARE_OF_A_COLUMN = 0.8
+_MAX_AUTHORS_TRIED = 4
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
     """A row of the new version. It has no `post` if it was refused.
 
-    `written` has the digest of its cells as written, and then that of its record if it differs.
-    Rows that 0.2.0 and 0.3.0 stored have only the second.
+    `written` has the digest of its cells as written, and then those of the records that 0.2.0 or
+    0.3.0 may have stored for it.
     """
 
     post: Post | None
     row: TableRow
     hashed: HashedRow
     written: tuple[str, ...]
-
-    @classmethod
-    def of(cls, hasher: Hasher, post: Post | None, row: TableRow) -> "Entry":
-        record = mask_people(post.raw, hasher.name).items() if post else row.written
-        written = dict.fromkeys(map(hasher.written, (row.written, record)))
-        return cls(post, row, hasher.row(row), tuple(written))
 
     @property
     def named(self) -> Identity | None:
@@ -62,6 +61,33 @@ class Stored:
     def former_ids(self, entry: Entry) -> tuple[Identity, ...]:
         """The ids that 0.2.0 may have given the row, the likeliest first."""
         return *filter(None, map(self.earlier.get, entry.written)), *entry.row.former_ids
+
+
+def entries_of(
+    connection: Connection | None, hasher: Hasher, rows: Iterable[tuple[Post | None, TableRow]]
+) -> list[Entry]:
+    has_earlier = connection and earlier_digests.exist(connection)
+    entries = []
+    for post, row in rows:
+        records = _possible_records(post, row) if post and has_earlier else ()
+        masked = (mask_people(record, hasher.name).items() for record in records)
+        written = dict.fromkeys(map(hasher.written, (row.written, *masked)))
+        entries.append(Entry(post, row, hasher.row(row), tuple(written)))
+    return entries
+
+
+def _possible_records(post: Post, row: TableRow) -> Iterator[Mapping[str, object]]:
+    """A record hides its author's name in every cell, and only its map said who that was."""
+    yield post.raw
+    texts = " ".join(text for _, text in row.written).casefold()
+    cells = {f"person: {key}" if names_a_person(key) else key: text for key, text in row.written}
+    repeated = [
+        key for key, text in cells.items() if text[0].isalpha() and texts.count(text.casefold()) > 1
+    ]
+    if repeated:
+        yield cells
+    for author in repeated[:_MAX_AUTHORS_TRIED]:
+        yield {"author_name" if key == author else key: text for key, text in cells.items()}
 
 
 def read_stored(connection: Connection, origin: Origin, entries: Sequence[Entry]) -> Stored:
@@ -97,7 +123,7 @@ class _Rereader:
         self.origins: set[str] = set()
         self._digests = {entry.hashed.digest for entry in entries}
         self._exact = {entry.written[0]: entry.hashed for entry in entries}
-        self._by_record = {entry.written[-1]: entry.hashed for entry in entries}
+        self._by_record = {one: entry.hashed for entry in entries for one in entry.written[1:]}
         self._moves: Counter[tuple[str, str]] = Counter()
 
     def rows(self, stored: Iterable[StoredRow]) -> list[StoredRow]:
@@ -106,6 +132,8 @@ class _Rereader:
     def table(self, stored: Sequence[StoredRow]) -> list[StoredRow]:
         """A row that has changed since then only gets its columns' present keys."""
         found = [self._reread(one) for one in stored]
+        if not self._moves:
+            self._moves = _same_values([one.row for one in stored], self._exact.values())
         keys = {old: new for new, old in self.former_columns().items()}
         return [
             reread or replace(one, row=replace(one.row, cells=renamed(one.row.cells, keys)))
@@ -134,6 +162,21 @@ class _Rereader:
                 names[value].append(name)
             self._moves.update((key, name) for key in new.cells for name in names[new.cells[key]])
         return replace(stored, row=replace(new, sheet=old.sheet))
+
+
+def _same_values(
+    stored: Sequence[HashedRow], rows: Collection[HashedRow]
+) -> Counter[tuple[str, str]]:
+    """For each new column and each that went, the values that they share, if those are most."""
+    before, now = ({key for row in one for key in row.cells} for one in (stored, rows))
+    values = {key: Counter(row.cells.get(key) for row in rows) for key in now - before}
+    shared: Counter[tuple[str, str]] = Counter()
+    for old in sorted(before - now) if values else ():
+        held = Counter(row.cells[old] for row in stored if old in row.cells)
+        for new in sorted(values):
+            if (size := (held & values[new]).total()) >= _SHARE_OF_A_COLUMN * held.total():
+                shared[new, old] = size
+    return shared
 
 
 def renamed(cells: Mapping[str, str], keys: Mapping[str, str]) -> dict[str, str]:

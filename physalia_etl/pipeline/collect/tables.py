@@ -17,7 +17,14 @@ from physalia_etl.copies.corrected_rows import (
 from physalia_etl.pipeline.collect.aliases import under_stored_ids
 from physalia_etl.pipeline.collect.deriving import derive_again, rename_or_join
 from physalia_etl.pipeline.collect.saving import Arrival, file_hashes
-from physalia_etl.pipeline.collect.stored_rows import Entry, Stored, id_of, read_stored, renamed
+from physalia_etl.pipeline.collect.stored_rows import (
+    Entry,
+    Stored,
+    entries_of,
+    id_of,
+    read_stored,
+    renamed,
+)
 from physalia_etl.pipeline.collect.upgraded_rows import takeovers
 from physalia_etl.post import Identity, Post, Unreadable
 from physalia_etl.sources.registry import DARWIN_CORE, SHEET, is_known_by_cells
@@ -75,10 +82,8 @@ def plan_table(
     rows = without_running_numbers([one.row for one in split if one.row])
     read = [one for one in split if isinstance(one, Post)]
     named = iter(under_stored_ids(connection, read) if connection else read)
-    entries = [
-        Entry.of(hasher, next(named) if isinstance(one, Post) else None, row)
-        for one, row in zip(split, rows, strict=True)
-    ]
+    found = (next(named) if isinstance(one, Post) else None for one in split)
+    entries = entries_of(connection, hasher, zip(found, rows, strict=True))
     stored = read_stored(connection, origin, entries) if connection else Stored()
     plan = _Planner(origin, hasher, stored, are_new).plan(
         entries, is_whole=len(entries) == len(others)

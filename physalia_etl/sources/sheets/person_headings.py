@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from physalia_etl.sources.personal import names_people
 from physalia_etl.tabular.cells import fold
@@ -31,6 +32,7 @@ _THING = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def names_a_person(heading: str) -> bool:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", heading))
     words = [fold(word) for word in re.findall(r"[^\W\d_]+", spaced)]

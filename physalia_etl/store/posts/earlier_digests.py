@@ -6,9 +6,11 @@ from sqlalchemy import Connection, text
 from physalia_etl.post import Content
 from physalia_etl.sources.registry import DARWIN_CORE
 from physalia_etl.sources.sheets.darwin_core import alias_of
+from physalia_etl.store.db import state
 from physalia_etl.store.db.statements import as_json
 from physalia_etl.store.privacy.hashing import Hasher
 
+_WERE_FILLED = "has_earlier_digests"
 # 0.2.0 did not note which records were rows, but only a row's holds nothing but texts.
 _ROWS = """
     SELECT post_id, origin, slot, source, source_id, content, record
@@ -35,3 +37,10 @@ def fill_in(connection: Connection) -> None:
                 | {"alias": alias and hasher.post(*alias)}
             )
     connection.execute(text(_UPDATE), {"rows": as_json(values)})
+    if values:
+        state.write(connection, _WERE_FILLED, "true")
+
+
+def exist(connection: Connection) -> bool:
+    """Whether any digest was made from a stored record, in which people are hashed."""
+    return bool(state.read(connection, _WERE_FILLED))

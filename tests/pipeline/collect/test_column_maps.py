@@ -15,7 +15,7 @@ from tests.formats.test_merged_rows import KEPT
 
 HEADER = "data;relato;onde;Obs.;ok;link"
 LINES = [
-    "01/02/2024 08:00;Uma na areia, com @rui;Ubatuba;Ana Lima;sim;",
+    "01/02/2024 08:00;Uma de Ana Lima, com @rui;Ubatuba;Ana Lima;sim;",
     "02/01/2024 09:30;Duas na água;Matinhos;Rui Dias;sim;",
     "03/04/2024 10:00;Três nas pedras;Recife;Bia Reis;sim;https://www.instagram.com/p/Cabc123/",
 ]
@@ -93,6 +93,22 @@ def test_a_row_is_corrected_while_its_map_is(store, tmp_path):
     lines = [LINES[0], LINES[1].replace("Matinhos", "Guaratuba"), LINES[2]]
     assert run(store, save(tmp_path / "a.csv", lines), RIGHT).corrected == ["a.csv, row 3"]
     assert rows(store, IDS) == ids
+
+
+@pytest.mark.parametrize(
+    ("before", "header", "after"),
+    [
+        (None, f"{HEADER};tempo", RIGHT),
+        (RIGHT, "visto em;legenda;praia;Obs.;rótulo;link;tempo", None),
+        (RIGHT, "quando;legenda;lugar;nota;certo;fonte;tempo", '[columns]\ncaption="legenda"'),
+    ],
+)
+def test_rows_stay_when_the_headings_change_with_the_map(store, tmp_path, before, header, after):
+    lines = [line.partition("https")[0] for line in LINES]
+    run(store, save(tmp_path / "a.csv", lines), before)
+    ids = rows(store, IDS)
+    result = run(store, save(tmp_path / "a.csv", [f"{one};sol" for one in lines], header), after)
+    assert (result.known, result.corrected, rows(store, IDS)) == (3, [], ids)
 
 
 @pytest.mark.parametrize("is_from_0_3", [False, True])
