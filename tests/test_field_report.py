@@ -207,3 +207,13 @@ def test_exports_carry_counts_and_leave_unstated_ones_empty(store, run, tmp_path
         ("", "2 to 5", "individuals", ""),
         ("", "", "", ""),
     ]
+
+
+def test_equal_rows_of_people_who_were_stung_are_two_people(store, run):
+    line, header = "09/01/2024;Itamambuca;Ubatuba;caravela", "data;praia;cidade;causa"
+    assert run(line, header=header).new == 1
+    assert run(line, line, header=header).new == 1
+    before = snapshot(store)
+    assert run(line, line, header=header).known == 2
+    assert snapshot(store) == before
+    assert rows(store, "SELECT sum(stings) FROM counted_sting") == [(2,)]

@@ -37,7 +37,7 @@ def _kept_out(request: Request, found: Erasure) -> Iterator[str]:
     if not all(are_rows):
         yield "the posts above that have a shortcode or an id, from any file or source"
     if any(are_rows):
-        yield "the table rows above, unless one of their filled cells is changed"
+        yield "the table rows above, also with empty cells filled or one cell corrected"
     if request.with_author and found.targets:
         yield "posts that bear the id or a known handle of those posts' accounts"
     for author in found.authors:

@@ -155,12 +155,13 @@ class _Rereader:
             new := self._exact.get(written) or (not is_present and self._by_record.get(written))
         ):
             return stored if is_present else None
-        if new.digest != old.digest:
-            self.origins.add(stored.key.origin)
-            names = defaultdict(list)
-            for name, value in old.cells.items():
-                names[value].append(name)
-            self._moves.update((key, name) for key in new.cells for name in names[new.cells[key]])
+        if new.digest == old.digest:
+            return stored
+        self.origins.add(stored.key.origin)
+        names = defaultdict(list)
+        for name, value in old.cells.items():
+            names[value].append(name)
+        self._moves.update((key, name) for key in new.cells for name in names[new.cells[key]])
         return replace(stored, row=replace(new, sheet=old.sheet))
 
 
@@ -169,7 +170,7 @@ def _same_values(
 ) -> Counter[tuple[str, str]]:
     """For each new column and each that went, the values that they share, if those are most."""
     before, now = ({key for row in one for key in row.cells} for one in (stored, rows))
-    values = {key: Counter(row.cells.get(key) for row in rows) for key in now - before}
+    values = {key: Counter(row.cells.get(key, "") for row in rows) for key in now - before}
     shared: Counter[tuple[str, str]] = Counter()
     for old in sorted(before - now) if values else ():
         held = Counter(row.cells[old] for row in stored if old in row.cells)

@@ -24,6 +24,7 @@ def read_inbox(run: Run) -> None:
     troubles = {
         "inbox.corrected": len(imported.corrected),
         "inbox.gone": len(imported.gone),
+        "inbox.like_erased": len(imported.like_erased),
         "inbox.unreadable": len(imported.refused + imported.bad_pictures),
         "inbox.left_out": sum(one.count for one in imported.left_out),
     }

@@ -52,6 +52,7 @@ class CountReader:
         self._conditions = {column: count_headings.condition_in(column) for column in counts}
         self._blaming = set(filter(count_headings.names_physalia, self._stings))
         self._is_idle = bound.keys().isdisjoint(COUNT_FIELDS)
+        self.is_row_a_person = is_log and "sting_cause" in bound and not (self._stings or counts)
 
     def with_counts(self, content: Content, row: MappedRow) -> Content:
         if self._is_idle:

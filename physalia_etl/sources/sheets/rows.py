@@ -1,12 +1,22 @@
 """Reading a table of posts: one post or one refusal for each row."""
 
 import logging
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 
 from physalia_etl.evidence import Answer, Question
-from physalia_etl.post import ColumnsRead, Content, Identity, LeftOut, Post, SourceFact, Unreadable
+from physalia_etl.post import (
+    ColumnsRead,
+    Content,
+    Identity,
+    LeftOut,
+    Post,
+    SourceFact,
+    TableRow,
+    Unreadable,
+)
 from physalia_etl.sources.fields import RecordError, caption_of
 from physalia_etl.sources.inaturalist.export_rows import as_observation
 from physalia_etl.sources.instagram.comments import comments_in_row, with_author_comments
@@ -74,6 +84,7 @@ class SheetReader:
         self._pictures = SheetPictures(index, path.parent, self._picture_cells)
         self._bound = bound = bind(table, column_map)
         self._missing_pictures: list[str] = []
+        self._repeats: Counter[Hashable] = Counter()
         self._source = next(
             (one for one in (FORM, DARWIN_CORE) if one.name == column_map.name), SHEET
         )
@@ -169,7 +180,14 @@ class SheetReader:
         self._missing_pictures += pictures.missing
         # A picture's saved JSON has shown which post the row is.
         former_ids = () if post.source_id and not named else former_ids
-        return replace(post, row=self._cells.of(row, former_ids))
+        cells = self._cells.of(row, former_ids)
+        return replace(post, row=self._numbered(cells) if self._counts.is_row_a_person else cells)
+
+    def _numbered(self, row: TableRow) -> TableRow:
+        """Two people who were stung on one beach and day have equal rows."""
+        self._repeats[key := (frozenset(row.cells.items()), row.labels)] += 1
+        number = self._repeats[key]
+        return replace(row, labels=f"{row.labels} {number}") if number > 1 else row
 
     def _post(
         self,
