@@ -9,6 +9,8 @@ from physalia_etl.evidence import Question
 from physalia_etl.outcome import Stage
 from physalia_etl.pipeline.enrich import current_locator
 from physalia_etl.places.choice import choose_place
+from physalia_etl.places.locator import Locator
+from physalia_etl.places.own.changes import Changes
 from physalia_etl.places.own.entries import OwnPlace
 from physalia_etl.store import queue
 from physalia_etl.store.db.database import Store
@@ -22,8 +24,9 @@ CHUNK = 2_000
 def add_places(store: Store, places: Sequence[OwnPlace]) -> tuple[int, int]:
     """Returns how many places were new or corrected, and how many posts they move."""
     with store.engine.begin() as connection:
+        before = current_locator(connection)
         changed = own_places.save(connection, places)
-        return changed, len(requeue_moved(connection, posts.all_ids(connection) if changed else []))
+        return changed, _requeue_since(connection, before) if changed else 0
 
 
 def remove_places(store: Store, patterns: Sequence[str]) -> tuple[int, int]:
@@ -36,14 +39,25 @@ def remove_places(store: Store, patterns: Sequence[str]) -> tuple[int, int]:
                 f"You have no place with the key {min(unknown)!r}, so nothing was removed. "
                 "`physalia-etl places list` shows the keys."
             )
+        before = current_locator(connection)
         removed = own_places.remove(connection, [key for keys in found.values() for key in keys])
-        return removed, len(requeue_moved(connection, posts.all_ids(connection)))
+        return removed, _requeue_since(connection, before)
 
 
 def _matching(keys: Sequence[str], pattern: str) -> list[str]:
     if pattern.endswith("*"):
         return [key for key in keys if key.startswith(pattern[:-1])]
     return [pattern] if pattern in keys else []
+
+
+def _requeue_since(connection: Connection, before: Locator) -> int:
+    changes = Changes(before, current_locator(connection))
+    reached = [
+        post.id
+        for post in own_places.place_clues(connection)
+        if post.has_other_clues or changes.may_move(post.text, post.geotag)
+    ]
+    return len(requeue_moved(connection, reached))
 
 
 def requeue_moved(connection: Connection, post_ids: Sequence[int]) -> list[int]:

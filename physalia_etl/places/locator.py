@@ -33,8 +33,8 @@ class Locator:
     """Build one and keep it. It may be shared by threads."""
 
     def __init__(self, own_places: Sequence[OwnPlace] = ()) -> None:
-        self._names = Names(own_entries(own_places), mapped_entries(own_places))
-        self._finder = MentionFinder(self._names)
+        self.names = Names(own_entries(own_places), mapped_entries(own_places))
+        self._finder = MentionFinder(self.names)
         self._own_tags = {own.key: own for own in own_places if own.kind == "tag"}
         self._outlines = {(own.lat, own.lon): own.outline for own in own_places if own.outline}
         self._tag_name = lru_cache(maxsize=10_000)(self._read_tag_name)
@@ -80,13 +80,13 @@ class Locator:
 
     @cached_property
     def _search(self) -> PlaceSearch:
-        return PlaceSearch(self._names)
+        return PlaceSearch(self.names)
 
     @cached_property
     def _beaches(self) -> Beaches:
         return Beaches(
             (spot, [Point(*at) for at in self._outlines.get(spot.point, [spot.point])])
-            for spot in dict.fromkeys(self._names.located_spots())
+            for spot in dict.fromkeys(self.names.located_spots())
             if spot.point
         )
 

@@ -1,7 +1,10 @@
 import json
 
+from physalia_etl.evidence import Answer, Geotag, Question
 from physalia_etl.pipeline.collect.imports import import_paths
 from physalia_etl.pipeline.process import process
+from physalia_etl.store.evidence import answers
+from physalia_etl.store.posts import posts
 from scripts.sample import UBATUBA, write_post
 from tests.driving import answer, command, outcomes, rows
 
@@ -32,3 +35,19 @@ def test_an_own_beach_places_its_posts_until_it_is_removed(store, tmp_path):
     assert "places list" in command("places", "remove", "nothing", status=1).stderr
     command("places", "remove", key)
     assert outcomes(store) == before
+
+
+def test_an_own_beach_reaches_the_place_that_a_person_named(store, tmp_path):
+    write_post(tmp_path / "posts", "Named", "Caravela", pictures=[])
+    import_paths(store, [tmp_path / "posts"])
+    answer(store, "Named")
+    with store.engine.begin() as connection:
+        named = Answer(Question.PLACE, named_place=Geotag("Recanto do Tatuí Azul"))
+        answers.give(connection, posts.find(connection, "Named")[0], named, "Ana")
+    process(store)
+
+    file = tmp_path / "praias.csv"
+    file.write_text("name,municipality\nRecanto do Tatuí Azul,Ilhéus\n")
+    command("places", "add", file)
+
+    assert rows(store, "SELECT municipality FROM occurrence") == [("Ilhéus",)]

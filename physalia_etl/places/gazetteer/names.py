@@ -78,7 +78,8 @@ def packaged_names() -> Packaged:
     )
 
 
-def _sound(joined: str) -> str:
+def sound_of(joined: str) -> str:
+    """One spelling for letters that sound the same."""
     spelt = _SOFT_G.sub("j", _SOFT_C.sub("s", joined))
     spelt = spelt.replace("ch", "x").replace("qu", "c").replace("ph", "f")
     return _DOUBLED.sub("", spelt.translate(_SAME_SOUND))
@@ -87,10 +88,10 @@ def _sound(joined: str) -> str:
 def is_misspelling_of(words: Sequence[str], key: str) -> bool:
     """Several words may stand for a name only word for word, or if they sound just the same."""
     written, meant = ([word for word in each if word != "de"] for each in (words, key.split()))
-    if len(words) == 1 or _sound("".join(written)) == _sound("".join(meant)):
+    if len(words) == 1 or sound_of("".join(written)) == sound_of("".join(meant)):
         return True
     return len(written) == len(meant) and all(
-        OSA.distance(_sound(a), _sound(b)) <= 1 for a, b in zip(written, meant, strict=True)
+        OSA.distance(sound_of(a), sound_of(b)) <= 1 for a, b in zip(written, meant, strict=True)
     )
 
 
@@ -176,6 +177,16 @@ class Names:
             )
         return self._entries.get(key, ())
 
+    def differences(self, other: "Names") -> set[str]:
+        """The names, and the starts of names, that mean something else in `other`, joined."""
+        touched = self._entries.keys() | other._entries.keys()
+        keys = {key for key in touched if self.entries(key) != other.entries(key)}
+        return {key.replace(" ", "") for key in keys | (self.prefixes ^ other.prefixes)} | {
+            joined
+            for joined, key in self.joined.items() | other.joined.items()
+            if key in keys or self.joined.get(joined) != other.joined.get(joined)
+        }
+
     def located_spots(self) -> list[Entry]:
         """The beaches, villages and islands that have a point."""
         keys = {key for key, rows in self._rows.items() if any(row[6] for row in rows)}
@@ -191,7 +202,7 @@ class Names:
     @cached_property
     def _by_sound(self) -> dict[str, str]:
         return {
-            _sound(joined): key
+            sound_of(joined): key
             for joined, key in self.joined.items()
             if len(joined) >= SHORTEST_MISSPELLING - 1
             and any(map(_is_worth_correcting, self._entries.get(key) or self._rows[key]))
@@ -210,7 +221,7 @@ class Names:
         """The key of the one name that sounds the same, or in a long name one letter apart."""
         if len(joined) < SHORTEST_MISSPELLING - 1:
             return None
-        sound = _sound(joined)
+        sound = sound_of(joined)
         if sound in self._by_sound or len(sound) < SHORTEST_MISSPELLING:
             return self._by_sound.get(sound)
         alike = self._alike.get((sound[0], len(sound)), [])

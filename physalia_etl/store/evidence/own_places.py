@@ -1,6 +1,7 @@
 """The beaches, aliases and location tags that the user added, and the posts that they reach."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, text
@@ -12,6 +13,16 @@ from physalia_etl.store.db.database import has_database, open_store
 from physalia_etl.store.db.statements import insert
 
 _OWN_PLACES = TypeAdapter(tuple[OwnPlace, ...])
+_GEOTAG = TypeAdapter(Geotag)
+
+
+class PlaceClues(NamedTuple):
+    """`text` is the caption and the author's comments. Other clues are in copies and labels."""
+
+    id: int
+    text: str
+    geotag: Geotag | None
+    has_other_clues: bool
 
 
 def read(connection: Connection) -> tuple[OwnPlace, ...]:
@@ -50,3 +61,16 @@ def posts_under(connection: Connection, fix: OwnPlace) -> Sequence[int]:
         field, values = "name", [name for name in names if fix.key in tag_keys(Geotag(name))]
     query = f"SELECT id FROM post WHERE geotag ->> '{field}' = ANY(:values) AND {_IS_TAG}"
     return connection.scalars(text(query), {"values": values}).all()
+
+
+def place_clues(connection: Connection) -> Iterator[PlaceClues]:
+    query = """
+        SELECT id, concat_ws(' ', caption, array_to_string(author_comments, ' ')), geotag,
+            rivals IS NOT NULL OR id IN (
+                SELECT post_id FROM answer WHERE value ->> 'named_place' IS NOT NULL)
+        FROM post"""
+    rows = connection.execute(text(query).execution_options(yield_per=2_000))
+    for post_id, words, geotag, has_other_clues in rows:
+        yield PlaceClues(
+            post_id, words, geotag and _GEOTAG.validate_python(geotag), has_other_clues
+        )
