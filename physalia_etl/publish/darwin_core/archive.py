@@ -133,7 +133,7 @@ def export_archive(
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
         downloaded = copies.occurrences_with_columns(
-            connection, DARWIN_CORE.name, DOWNLOAD_HEADINGS
+            connection, (DARWIN_CORE.name, SHEET.name), DOWNLOAD_HEADINGS
         )
         table = _Table(
             dataset, datetime.now(UTC).date(), occurrences.survey_ids(connection), downloaded

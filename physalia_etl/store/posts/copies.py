@@ -12,6 +12,7 @@ from physalia_etl.copies.merging import Copy
 from physalia_etl.post import Identity
 from physalia_etl.store.db.statements import as_json, insert
 from physalia_etl.store.privacy.hashing import HashedRow
+from physalia_etl.tabular.cells import fold
 
 
 class Key(NamedTuple):
@@ -137,13 +138,16 @@ def with_aliases(connection: Connection, aliases: Collection[str]) -> dict[str, 
 
 
 def occurrences_with_columns(
-    connection: Connection, source: str, headings: Collection[str]
+    connection: Connection, sources: Collection[str], headings: Collection[str]
 ) -> set[str]:
-    """The occurrence ids of this source's posts whose row has one of these columns."""
-    query = """
-        SELECT occurrence_id::text FROM post JOIN post_copy ON post_id = id
-        WHERE source = :source AND record ?| CAST(:headings AS text[])"""
-    return set(connection.scalars(text(query), {"source": source, "headings": list(headings)}))
+    """The occurrence ids of these sources' posts whose row has such a column, however spelt."""
+    rows = """FROM post JOIN post_copy ON post_id = id
+        WHERE source = ANY(:sources) AND jsonb_typeof(record) = 'object'"""
+    values, wanted = {"sources": list(sources)}, set(map(fold, headings))
+    stored = connection.scalars(text(f"SELECT DISTINCT jsonb_object_keys(record) {rows}"), values)
+    values["headings"] = [heading for heading in stored if fold(heading) in wanted]
+    query = f"SELECT occurrence_id::text {rows} AND record ?| CAST(:headings AS text[])"
+    return set(connection.scalars(text(query), values))
 
 
 def repeats_in(connection: Connection, origins: Collection[str]) -> dict[Key, Identity]:

@@ -143,3 +143,25 @@ def test_rows_that_release_0_2_stored_as_a_sheets_do_not_double(store, tmp_path,
     assert result.tables[0].format in ("a form's responses", "Darwin Core")
     assert (result.new, result.known, result.erased) == (3, 4, 1)
     assert ids < set(rows(store, "SELECT occurrence_id FROM post"))
+
+
+@pytest.mark.parametrize("heading", ["gbifid", "gbif_id"])
+def test_a_download_with_retyped_headings_cannot_be_called_ones_own(store, tmp_path, heading):
+    record = RECORD | {"license": ""}
+    header = [heading if name == "gbifID" else name for name in record]
+    import_paths(store, [save_csv(tmp_path / "a.csv", [header, record.values()])], dataset="a")
+    process(store)
+    done = export_archive(store, tmp_path / "own.zip", Selection(), own=["a"])
+    assert (done.edition.records, done.left_out.published_elsewhere) == (0, 1)
+
+
+def test_a_download_that_a_map_has_read_is_not_republished(store, tmp_path):
+    (columns := tmp_path / "map.toml").write_text(
+        '[columns]\nobserved_on="eventDate"\nlatitude="decimalLatitude"\n'
+        'longitude="decimalLongitude"\ncount="individualCount"'
+    )
+    record = RECORD | {"individualCount": "2"}
+    import_paths(store, [save_csv(tmp_path / "a.csv", [record, record.values()])], columns)
+    process(store)
+    done = export_archive(store, tmp_path / "own.zip", Selection())
+    assert (done.edition.records, done.left_out.published_elsewhere) == (0, 1)
