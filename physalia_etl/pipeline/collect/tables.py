@@ -47,7 +47,7 @@ class Plan:
     post, and `handed_over` those of 0.2.0, among its `former_ids`, that a row takes for its own.
     `exported` counts the rows that this database had itself exported. They bring nothing new.
     `like_erased` are kept out since they may correct an erased row. `let_in` has the digests of
-    those that the user says do not.
+    those that the user says do not, and `kept_out` those of the erased rows as they are now read.
     """
 
     origin: Origin
@@ -63,6 +63,7 @@ class Plan:
     erased_rows: dict[str, ErasedRow] = field(default_factory=dict)
     like_erased: list[Post] = field(default_factory=list)
     let_in: set[str] = field(default_factory=set)
+    kept_out: set[str] = field(default_factory=set)
 
 
 def plan_table(
@@ -106,6 +107,7 @@ def prepare(connection: Connection, plan: Plan) -> None:
     copies.delete(connection, plan.replaced)
     if plan.handed_over or plan.erased_rows:
         datasets.enter(connection, plan.origin)
+    erasure.add_to_blocklist(connection, plan.kept_out)
     erased_rows.delete(connection, plan.let_in)
     erased_rows.write(connection, plan.origin.key, plan.erased_rows.values())
     for key, arrival in plan.handed_over.items():
@@ -160,11 +162,11 @@ class _Planner:
         }
         corrections = self._follow_erased(erased, unpaired, found)
         erased |= {new: unpaired.pop(new) for new in corrections}
-        self._plan.like_erased = [
-            entry.post
-            for _, entry in sorted(erased.items())
-            if entry.post and self._stored.erased.isdisjoint(self._hashes(entry))
-        ]
+        for _, entry in sorted(erased.items()):
+            if not self._stored.erased.isdisjoint(self._hashes(entry)):
+                self._plan.kept_out.add(entry.hashed.digest)
+            elif entry.post:
+                self._plan.like_erased.append(entry.post)
         self._add_unpaired(unpaired)
         for number, (first, *repeats) in enumerate(equal.values()):
             if arrival := self._arrivals.get(number):

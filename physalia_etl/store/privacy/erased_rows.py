@@ -35,10 +35,13 @@ class ErasedRow:
         return cls(hasher.cells(cells), columns, digests, number)
 
     def changes_in(self, hasher: Hasher, cells: Mapping[str, str]) -> set[str] | None:
-        """The columns in which these cells may differ from it. None if no correction does so."""
+        """The columns in which these cells surely differ. None if they are no correction."""
         found = _partial_digests(hasher, cells, self.columns)
         omitted = [names for digest, names in found if digest in self.partial_digests]
-        return set.intersection(*omitted) if omitted else None
+        # Of a group of columns, the hashes do not show which one changed.
+        groups = (self.columns[at::_COLUMN_GROUPS] for at in range(_COLUMN_GROUPS))
+        alone = {group[0] for group in groups if len(group) == 1}
+        return alone.intersection(*omitted) if omitted else None
 
 
 def _partial_digests(

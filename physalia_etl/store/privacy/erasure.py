@@ -179,6 +179,8 @@ def erase_blocked(connection: Connection) -> int:
     stored = connection.execute(text("SELECT id, source, source_id FROM post"))
     post_ids = {row.id for row in stored if hasher.post(row.source, row.source_id) in known}
     post_ids |= posts_by(connection, known)
+    # A post may have been given another id between the backup and its erasure.
+    post_ids |= set(connection.scalars(text(_WITH_BLOCKED_COPIES)))
     erase(connection, targets(connection, post_ids))
     return len(post_ids)
 
@@ -300,6 +302,10 @@ _OTHER_HASHES = """
         SELECT FROM post_copy WHERE written_digest = own.written_digest AND post_id <> ALL(:ids))
     UNION SELECT alias FROM own WHERE alias IS NOT NULL AND NOT EXISTS (
         SELECT FROM post_copy WHERE alias = own.alias AND post_id <> ALL(:ids))"""
+_WITH_BLOCKED_COPIES = """
+    SELECT post_id FROM post_copy JOIN erased ON written_digest = hash COLLATE "C"
+    UNION SELECT post_id FROM post_copy JOIN erased ON alias = hash COLLATE "C"
+"""
 _UNLINK_ANSWERS = """
     UPDATE answer SET value = value || '{"original_id": null}'
     WHERE question = 'duplicate' AND CAST(value ->> 'original_id' AS bigint) = ANY(:ids)"""

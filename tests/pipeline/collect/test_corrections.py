@@ -406,3 +406,12 @@ def test_corrections_end_with_the_records_of_the_last_version_alone(store, tmp_p
         found = records(table)
     empty(store)
     assert found == records(table)
+
+
+def test_an_erased_row_of_a_wide_table_stays_out_when_its_day_is_corrected(store, tmp_path):
+    header = ";".join(["data;praia;cidade;quantidade", *(f"posto {n}" for n in range(20))])
+    first, erased = (f"{day}/01/2024;Caiobá;Matinhos" + f";{day}" * (21) for day in (14, 15))
+    run(store, sheet := tmp_path / "log.csv", first, erased, header=header)
+    forget(store, Request(*rows(store, "SELECT source_id FROM post ORDER BY id DESC LIMIT 1")))
+    result = run(store, sheet, first, erased.replace("15/", "16/"), header=header)
+    assert (result.new, result.erased) == (0, 1)
