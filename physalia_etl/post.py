@@ -191,10 +191,14 @@ class Unreadable:
 
 @dataclass(frozen=True, slots=True)
 class GivenMap:
-    """A user's column map, and the folded headings of the table that it was given for."""
+    """A user's column map, and the folded headings of the table that it was given for.
+
+    `given_for` is the key of that table's file.
+    """
 
     headings: frozenset[str]
     toml: str
+    given_for: str
     given_at: datetime
 
 

@@ -266,7 +266,11 @@ class _Reader:
             maps = column_maps.read(connection) if connection else []
         with UnpackedZips(self._settings.home / UNPACKED) as own:
             zips = kept_in or own
-            items = read_paths(self._paths, columns, only, zips, maps)
+
+            def key_of(table: Path) -> str:
+                return self.origin(zips.as_packed(str(table)), "sheet").key
+
+            items = read_paths(self._paths, columns, only, zips, maps, key_of)
             yield from self._records(self._noted(items))
             yield None, self._plan_shots(moves_shots)
             self.result.bad_pictures = [

@@ -122,7 +122,11 @@ class _Rereader:
         # Of the tables that another map has read.
         self.origins: set[str] = set()
         self._digests = {entry.hashed.digest for entry in entries}
-        self._exact = {entry.written[0]: entry.hashed for entry in entries}
+        self._rows = [entry.hashed for entry in entries]
+        # Rows that have the same words in other columns are written alike.
+        self._exact: dict[str, dict[str, HashedRow]] = defaultdict(dict)
+        for entry in entries:
+            self._exact[entry.written[0]].setdefault(entry.hashed.digest, entry.hashed)
         self._by_record = {one: entry.hashed for entry in entries for one in entry.written[1:]}
         self._moves: Counter[tuple[str, str]] = Counter()
 
@@ -133,7 +137,7 @@ class _Rereader:
         """A row that has changed since then only gets its columns' present keys."""
         found = [self._reread(one) for one in stored]
         if not self._moves:
-            self._moves = _same_values([one.row for one in stored], self._exact.values())
+            self._moves = _same_values([one.row for one in stored], self._rows)
         keys = {old: new for new, old in self.former_columns().items()}
         return [
             reread or replace(one, row=replace(one.row, cells=renamed(one.row.cells, keys)))
@@ -150,13 +154,14 @@ class _Rereader:
 
     def _reread(self, stored: StoredRow) -> StoredRow | None:
         written, old = stored.written_digest or "", stored.row
-        is_present = old.digest in self._digests
-        if not (
-            new := self._exact.get(written) or (not is_present and self._by_record.get(written))
-        ):
-            return stored if is_present else None
-        if new.digest == old.digest:
+        alike = self._exact.get(written, {})
+        if old.digest in (alike or self._digests):
             return stored
+        nearest = max(
+            alike.values(), key=lambda one: len(one.cells.items() & old.cells.items()), default=None
+        )
+        if not (new := nearest or self._by_record.get(written)):
+            return None
         self.origins.add(stored.key.origin)
         names = defaultdict(list)
         for name, value in old.cells.items():

@@ -1,7 +1,7 @@
 """Reading the files and folders that researchers hold, whatever their format."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -41,6 +41,7 @@ def read_paths(
     only: Collection[Path] | None = None,
     zips: UnpackedZips | None = None,
     earlier_maps: Sequence[GivenMap] = (),
+    key_of: Callable[[Path], str] = str,
 ) -> Iterator[Item]:
     """Yield one post or refusal for each record in the files, and in the folders to any depth.
 
@@ -52,7 +53,7 @@ def read_paths(
     for path in paths:
         if not (path.is_file() or path.is_dir()):
             raise UserError(say("file.missing", path=path))
-    return _items(paths, OwnMaps(columns, earlier_maps), only, zips)
+    return _items(paths, OwnMaps(columns, earlier_maps, key_of), only, zips)
 
 
 def _items(

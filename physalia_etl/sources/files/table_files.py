@@ -52,7 +52,7 @@ def read_tables(file: BinaryIO, path: Path, maps: OwnMaps, index: PictureIndex) 
 
 
 def _read_table(table: Table, path: Path, maps: OwnMaps, index: PictureIndex) -> Iterator[Item]:
-    column_map, given = maps.choose(table)
+    column_map, given = maps.choose(table, path)
     if column_map is None:
         raise _unknown_format(table.header, maps)
     reader = SheetReader(table, column_map, index, path)

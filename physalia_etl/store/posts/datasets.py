@@ -127,9 +127,10 @@ def posts_in(connection: Connection, name: str) -> dict[int, bool]:
 
 
 def remove(connection: Connection, name: str) -> None:
-    """Remove its copies, the notes on its refused records, and how far a live one was read."""
+    """Remove its copies, its column maps, its refusals, and how far a live one was read."""
     statement = """
         DELETE FROM post_copy WHERE dataset = :name;
+        DELETE FROM column_map USING origin WHERE key = origin AND dataset = :name;
         DELETE FROM checkpoint WHERE source = :name;
         DELETE FROM unreadable_record WHERE EXISTS (
             SELECT FROM unnest(CAST(:paths AS text[])) AS path,

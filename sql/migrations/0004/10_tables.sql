@@ -8,6 +8,7 @@ CREATE TABLE column_map (
     origin text COLLATE "C" REFERENCES origin ON DELETE CASCADE,
     headings text[],
     toml text NOT NULL,
+    given_for text COLLATE "C" NOT NULL,
     given_at timestamptz NOT NULL,
     PRIMARY KEY (origin, headings)
 );
@@ -17,4 +18,5 @@ COMMENT ON TABLE column_map IS 'The user''s column maps. Each also reads later t
 COMMENT ON COLUMN column_map.origin IS 'A file that it has read.';
 COMMENT ON COLUMN column_map.headings IS 'The headings of the table that it was given for, without case or accents.';
 COMMENT ON COLUMN column_map.toml IS 'The map''s text.';
-COMMENT ON COLUMN column_map.given_at IS 'When it was given with --columns. The latest one is used.';
+COMMENT ON COLUMN column_map.given_for IS 'The origin''s key of the file that it was given for. That file keeps it.';
+COMMENT ON COLUMN column_map.given_at IS 'When it was given with --columns. Any other file takes the latest one.';

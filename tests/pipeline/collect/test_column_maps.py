@@ -4,13 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from physalia_etl.backup.create import make_backup
 from physalia_etl.backup.restore import restore
 from physalia_etl.pipeline.collect.imports import import_inbox, import_paths, preview
 from physalia_etl.pipeline.datasets import undo
 from physalia_etl.pipeline.forget import Request, forget
 from physalia_etl.pipeline.process import process
 from physalia_etl.store.posts import earlier_digests
-from tests.driving import answer, rows
+from tests.driving import answer, rows, snapshot
 from tests.formats.test_merged_rows import KEPT
 
 HEADER = "data;relato;onde;Obs.;ok;link"
@@ -146,3 +147,69 @@ def test_a_map_makes_a_darwin_core_table_the_users_own_but_never_a_later_downloa
     assert (rows(store, IDS), rows(store, "SELECT source FROM post")) == (ids, [("sheet",)])
     run(store, save(tmp_path / "b.csv", ["2;Physalia;2024-02-16;Natal;77"], f"{header};gbifID"))
     assert rows(store, "SELECT source FROM post WHERE source_id = 'gbif:77'") == [("darwin_core",)]
+
+
+def test_each_file_keeps_the_map_that_was_given_for_it(store, tmp_path):
+    days = "SELECT observed_on::text FROM post ORDER BY id"
+    first = save(store.settings.inbox / "a.csv", LINES[:1])
+    run(store, first, RIGHT)
+    run(store, save(tmp_path / "b.csv", LINES[1:2]), f"day_first=false\n{RIGHT}")
+    save(store.settings.inbox / "c.csv", LINES[2:])
+    import_inbox(store)
+    assert rows(store, days) == [("2024-02-01",), ("2024-02-01",), ("2024-03-04",)]
+
+
+def test_a_remembered_map_reads_its_table_without_a_column_that_went(store, tmp_path):
+    lines = [line.rpartition(";")[0] for line in LINES[:2]]
+    run(store, save(tmp_path / "a.csv", LINES[:2]), f"day_first=false\n{MAPS[2]}")
+    before = rows(store, query := "SELECT observed_on, caption, people FROM post ORDER BY id")
+    run(store, save(tmp_path / "a.csv", lines, HEADER.removesuffix(";link")))
+    assert rows(store, query) == before
+    assert "Ana Lima" not in str(snapshot(store))
+
+
+def test_undoing_an_import_forgets_its_map_though_a_row_was_erased(store, tmp_path):
+    run(store, save(tmp_path / "a.csv"), RIGHT)
+    forget(store, Request(*rows(store, "SELECT source_id FROM post WHERE caption ~ 'Duas'")))
+    undo(store, "sheet-1")
+    assert rows(store, "TABLE column_map") == []
+    assert run(store, tmp_path / "a.csv").erased == 1
+
+
+def test_a_backup_holds_the_maps(store, tmp_path):
+    run(store, save(tmp_path / "a.csv"), RIGHT)
+    make_backup(store, tmp_path / "backup.zip")
+    undo(store, "sheet-1")
+    restore(store.settings, tmp_path / "backup.zip", replace=True)
+    assert run(store, tmp_path / "a.csv").tables[0].own_map.toml == RIGHT
+
+
+def test_rows_that_have_one_word_in_different_columns_stay_themselves(store, tmp_path):
+    header = "data;praia;cidade;quantidade;manhã;tarde"
+    lines = ["14/01/2024;Caiobá;Matinhos;3;chuva;", "14/01/2024;Caiobá;Matinhos;3;;chuva"]
+    held = "SELECT post_id, record FROM post_copy WHERE NOT is_gone ORDER BY 1"
+    run(store, save(tmp_path / "a.csv", lines, header))
+    before = rows(store, held)
+    for order in (lines, lines[::-1]):
+        result = run(store, save(tmp_path / "a.csv", order, header))
+        assert (result.new, result.corrected, rows(store, held)) == (0, [], before)
+
+
+def test_a_row_that_release_0_3_erased_cannot_be_let_in_under_another_map(store, tmp_path):
+    run(store, save(tmp_path / "a.csv"), RIGHT)
+    rows(store, "UPDATE post_copy SET written_digest = NULL")
+    forget(store, Request(*rows(store, "SELECT source_id FROM post WHERE caption ~ 'Duas'")))
+    as_in_release_0_3(store)
+    run(store, tmp_path / "a.csv", RIGHT.replace("location_city", "location_name"))
+    assert run(store, tmp_path / "a.csv").like_erased == []
+    result = import_paths(store, [tmp_path / "a.csv"], are_new=True)
+    assert (result.new, result.erased) == (0, 1)
+
+
+def test_a_restore_leaves_out_an_erased_row_that_it_holds_under_another_id(store, tmp_path):
+    run(store, save(tmp_path / "a.csv"), RIGHT)
+    make_backup(store, tmp_path / "backup.zip")
+    run(store, tmp_path / "a.csv", MAPS[2])
+    forget(store, Request(["Cabc123"]))
+    done = restore(store.settings, tmp_path / "backup.zip", replace=True)
+    assert (done.posts, done.erased) == (2, 1)
