@@ -103,6 +103,14 @@ def test_old_records_and_wide_dates_never_warn(store, warn):
     assert warn() == []
 
 
+def test_a_total_of_several_days_neither_warns_nor_holds_back_a_warning(store, warn):
+    observers(store, 1, day=2)
+    report(store, "week", ago(2), days=7, stings=50)
+    assert warn() == []
+    report(store, "today", ago(0), stings=10)
+    assert [title for title, _ in warn()] == ["Caravelas-portuguesas: Matinhos (PR)"]
+
+
 def test_a_warning_stands_when_events_join_or_a_record_leaves_and_returns(store, warn):
     put(store, "earlier", ago(4))
     events(store)

@@ -68,12 +68,17 @@ def is_due(stranding: Stranding, watch: WatchList, told: Sequence[Mapping[str, i
 def recent_strandings(
     connection: Connection, rule: EventSettings, now: datetime
 ) -> list[Stranding]:
-    """Those with a record or a sting that cannot be older than the day of 48 hours ago."""
+    """Those with a record or a sting that cannot be older than the day of 48 hours ago.
+
+    A weekly or monthly total of stings does not say when they happened, so it has no part in any.
+    """
     since, today = (moment.astimezone(BRASILIA).date() for moment in (now - RECENT, now))
     reach = timedelta(rule.max_days + 2 * (rule.gap_days + MOST_POSSIBLE_DAYS))
     near: dict[str | None, list[StingReport]] = defaultdict(list)
     event_ids = recent.events_with_records(connection, since, today)
     for report in stings.beginning_in(connection, since - reach, today):
+        if report.site.has_wide_date:
+            continue
         near[report.event_id].append(report)
         if report.event_id and report.site.first_day >= since:
             event_ids.add(report.event_id)
