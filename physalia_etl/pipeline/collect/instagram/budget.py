@@ -35,5 +35,10 @@ def allows_repeat(settings: InstagramSettings, spent: int, now: datetime) -> boo
     return spent < _share(settings) * (1 + part_of_day) / 2
 
 
+def allows_history(settings: InstagramSettings, spent: int, *, is_hourly: bool) -> bool:
+    """Whether a tag that has `spent` so much may read older posts. Hourly runs keep their half."""
+    return not is_hourly or spent < _share(settings) // 2
+
+
 def _share(settings: InstagramSettings) -> int:
     return settings.requests_per_day // (2 * max(1, len(settings.hashtags)))

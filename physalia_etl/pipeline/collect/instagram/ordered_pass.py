@@ -4,17 +4,19 @@ A day's first pass reads well past them. A later one of the same day stops at th
 costs one request, and the next day's first pass reads all of that again.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from physalia_etl.pipeline.collect.collection import BudgetSpentError, CollectionRun, Ending
 from physalia_etl.pipeline.collect.instagram.access import SECTIONS
+from physalia_etl.pipeline.collect.instagram.budget import allows_history
 from physalia_etl.pipeline.collect.instagram.details import keep_listed
 from physalia_etl.sources.instagram.client import Instagram
 from physalia_etl.sources.instagram.listing import Page, is_in_time_order
 from physalia_etl.sources.refusals import ChangedReplyError
-from physalia_etl.store.collection import checkpoints
+from physalia_etl.store.collection import checkpoints, effort
 from physalia_etl.store.collection.checkpoints import Checkpoint
 from physalia_etl.store.collection.effort import Status
 from physalia_etl.words.phrases import say
@@ -64,24 +66,35 @@ def _read_history(run: CollectionRun, instagram: Instagram, earliest: datetime) 
     name = f"{run.key.tag} (history)"
     stored = _stored(run, name) or Checkpoint(earliest)
     checkpoint = replace(stored, complete_until=earliest, has_passed=False, newest_read=None)
+    history = partial(_Pass, run, instagram, name, may_read=partial(_may_read_history, run))
     try:
-        status, _ = (
-            _Pass(run, instagram, name, checkpoint).resume()
-            or _Pass(run, instagram, name, checkpoint.from_the_top()).read()
-        )
+        status, _ = history(checkpoint).resume() or history(checkpoint.from_the_top()).read()
     except BudgetSpentError:
         return False
     return status == Status.COMPLETE
+
+
+def _may_read_history(run: CollectionRun) -> bool:
+    with run.store.engine.connect() as connection:
+        spent = effort.requests_by_tag(connection, run.key.source, run.key.night)[run.key.tag]
+    settings = run.store.settings
+    return allows_history(settings.instagram, spent, is_hourly=settings.hourly)
 
 
 class _Pass:
     """An error leaves the checkpoint, which is stored under `name`, at the page that failed."""
 
     def __init__(
-        self, run: CollectionRun, instagram: Instagram, name: str, checkpoint: Checkpoint
+        self,
+        run: CollectionRun,
+        instagram: Instagram,
+        name: str,
+        checkpoint: Checkpoint,
+        may_read: Callable[[], bool] = lambda: True,
     ) -> None:
         self._run = run
         self._instagram = instagram
+        self._may_read = may_read
         self._save = partial(_save, run, name)
         self.checkpoint = checkpoint
         self._pages: set[frozenset[str]] = set()
@@ -122,7 +135,7 @@ class _Pass:
         return ending
 
     def _read_pages(self) -> Ending:
-        while True:
+        while self._may_read():
             cursor = self.checkpoint.resume_after
             page = read_page(self._run, self._instagram, self._run.key.tag, cursor)
             if page.positions in self._pages:
@@ -139,6 +152,7 @@ class _Pass:
                 is_whole = has_met_last_pass or not self.checkpoint.has_passed
                 return (Status.COMPLETE, "") if is_whole else (Status.CUT_SHORT, _CUT_SHORT)
             self._save(self.checkpoint if is_in_order else self.checkpoint.from_the_top())
+        raise BudgetSpentError
 
     def _is_in_order(self) -> bool:
         return not self._has_new_below_old and is_in_time_order(self._times)

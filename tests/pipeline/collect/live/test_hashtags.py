@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import pytest
@@ -284,4 +285,20 @@ def test_new_posts_do_not_wait_while_older_ones_take_several_nights(store, sourc
         assert (result.status, new in stored(store)) == (Status.COMPLETE, True)
         unfinished.append("history_days" in result.message)
     assert unfinished == [True, True, False]
+    assert set(codes) <= set(stored(store))
+
+
+def test_older_posts_leave_requests_for_the_hourly_runs(store, sources):
+    codes = sources.instagram.posts("Old", 200, TAG, hours_ago=OLD)
+    sources.instagram.post("First", TAG)
+    collect_hashtag(store, TAG)
+    store = configured(store, history_days=60, requests_per_day=28 * 2)
+    store = replace(store, settings=store.settings.model_copy(update={"hourly": True}))
+    next_night(store)
+    assert "history_days" in collect_hashtag(store, TAG).message
+    new = sources.instagram.post("Later", TAG, hours_ago=0)
+    assert (collect_hashtag(store, TAG).status, new in stored(store)) == (Status.COMPLETE, True)
+    for _ in range(5):
+        next_night(store)
+        collect_hashtag(store, TAG)
     assert set(codes) <= set(stored(store))
