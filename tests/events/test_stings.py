@@ -4,6 +4,7 @@ import random
 from itertools import permutations
 
 from bs4 import BeautifulSoup
+from sqlalchemy import text
 
 from physalia_etl.evidence import Answer, Counts, Question, Stings
 from physalia_etl.pipeline import datasets
@@ -13,6 +14,7 @@ from physalia_etl.pipeline.process import apply_answers, run_stages
 from physalia_etl.reports.recent import message
 from physalia_etl.reports.recent.site import write_site
 from physalia_etl.store.events import stings
+from physalia_etl.store.posts import datasets as stored_datasets
 from physalia_etl.store.reports.field_totals import field_totals
 from physalia_etl.store.reports.occurrences import Selection
 from tests.driving import answer, rows
@@ -77,6 +79,28 @@ def test_a_table_in_several_files_gives_one_total_in_any_order(store, tmp_path):
         assert total(store) == 20
         datasets.undo(store, "morning")
         datasets.undo(store, "afternoon")
+
+
+def test_a_change_of_rows_takes_no_lock_that_the_load_stage_needs(store, tmp_path):
+    take(store, tmp_path, "guards", HEADER, MORNING, AFTERNOON)
+    with store.engine.begin() as undoing:
+        stored_datasets.remove(undoing, "guards")
+        assert len(rows(store, "SELECT stings FROM field_report FOR UPDATE SKIP LOCKED")) == 2
+
+
+def test_rows_that_join_one_table_while_they_are_loaded_add_up(store, tmp_path):
+    take(store, tmp_path, "morning", HEADER, MORNING)
+    (tmp_path / "afternoon.csv").write_text(f"{HEADER}\n{AFTERNOON}")
+    import_paths(store, [tmp_path / "afternoon.csv"], dataset="afternoon")
+    statement = """
+        UPDATE post_copy SET slot = slot || 'b',
+            origin = (SELECT origin FROM post_copy WHERE dataset = 'morning')
+        WHERE dataset = 'afternoon'"""
+    with store.engine.begin() as importing:
+        importing.execute(text(statement))
+        judge(store)
+    events(store)
+    assert total(store) == 37
 
 
 def test_after_any_changes_the_stored_totals_are_those_of_a_fresh_start(store):

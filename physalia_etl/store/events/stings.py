@@ -80,8 +80,13 @@ def sharing_a_day(connection: Connection, places: Collection[TownDays]) -> list[
 
 
 def take_changed(connection: Connection) -> set[TownDays]:
-    """Where reports have come, changed or gone. The new ones get their `tables`."""
+    """Where reports have come, changed or gone. First, their `tables` are renewed."""
     statement = f"""
+        WITH taken AS (DELETE FROM changed_row RETURNING post_id)
+        UPDATE field_report AS report SET tables = tables_of(report)
+        WHERE report_id IN (SELECT occurrence_id FROM taken JOIN post ON id = post_id)
+            AND is_counted IS NOT NULL AND tables <> tables_of(report);
+
         WITH new AS (UPDATE field_report AS report SET tables = tables_of(report) WHERE {_IS_NEW}
                 RETURNING ibge_code, event_date, event_date_end),
             old AS (DELETE FROM changed_sting RETURNING *)

@@ -22,20 +22,22 @@ CREATE FUNCTION tables_of(report field_report) RETURNS text[] LANGUAGE sql STABL
 $$;
 COMMENT ON FUNCTION tables_of IS 'What field_report.tables should hold.';
 
--- A row that comes again in another file changes no post, so no stage would see it.
-CREATE FUNCTION renew_tables() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE TABLE changed_row (post_id bigint NOT NULL);
+COMMENT ON TABLE changed_row IS 'Posts whose field_report.tables must be renewed, because a row of theirs has come, changed or gone.';
+COMMENT ON COLUMN changed_row.post_id IS 'The post. It may be listed more than once, or be gone.';
+
+-- A row that comes again in another file changes no post, so no stage would see it. Only the load
+-- stage writes field_report: an import that did so could miss a new report, or deadlock with it.
+CREATE FUNCTION queue_row() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE etl.field_report AS report SET tables = etl.tables_of(report)
-    FROM etl.post
-    WHERE id = coalesce(NEW.post_id, OLD.post_id) AND report_id = occurrence_id
-        AND report.stings IS NOT NULL AND tables <> etl.tables_of(report);
+    INSERT INTO etl.changed_row VALUES (coalesce(NEW.post_id, OLD.post_id));
     RETURN NULL;
 END
 $$;
 CREATE TRIGGER row_saved AFTER INSERT OR UPDATE OF post_id, origin, content, table_row, is_gone
-ON post_copy FOR EACH ROW WHEN (NEW.table_row IS NOT NULL) EXECUTE FUNCTION renew_tables();
+ON post_copy FOR EACH ROW WHEN (NEW.table_row IS NOT NULL) EXECUTE FUNCTION queue_row();
 CREATE TRIGGER row_removed AFTER DELETE ON post_copy
-FOR EACH ROW WHEN (OLD.table_row IS NOT NULL) EXECUTE FUNCTION renew_tables();
+FOR EACH ROW WHEN (OLD.table_row IS NOT NULL) EXECUTE FUNCTION queue_row();
 
 CREATE TABLE changed_sting (
     ibge_code integer NOT NULL,
