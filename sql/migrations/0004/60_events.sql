@@ -71,19 +71,6 @@ SELECT report_id, event_date, event_date_end, latitude, longitude, uncertainty_m
 FROM field_report WHERE is_counted;
 COMMENT ON VIEW counted_sting IS 'The rows of sting_report that can be added up. Of reports that may tell of the same people, it holds those that give the most.';
 COMMENT ON VIEW sting_report IS 'One row for each report of stings that a table, a label or a reviewer vouches for. Two rows can tell of the same people, so take totals from counted_sting.';
-DO $$
-DECLARE
-    statement text;
-BEGIN
-    FOR statement IN
-        SELECT 'COMMENT ON COLUMN counted_sting.' || attname || ' IS '
-            || quote_literal(col_description(attrelid, attnum))
-        FROM pg_attribute WHERE attrelid = 'sting_report'::regclass
-    LOOP
-        EXECUTE statement;
-    END LOOP;
-END
-$$;
 
 CREATE TABLE event_summary (
     event_id uuid PRIMARY KEY REFERENCES event_identity ON DELETE CASCADE,
@@ -116,14 +103,18 @@ SELECT event_id, first_date, last_date, last_date - first_date + 1 AS days,
 FROM event_summary;
 COMMENT ON COLUMN event.stings IS 'The least number of people stung near it, whatever the cause. Reports that may tell of the same people are not added.';
 DROP VIEW event_sting;
+
+-- These columns mean what the older views' do.
 DO $$
 DECLARE
     statement text;
 BEGIN
     FOR statement IN
-        SELECT 'COMMENT ON COLUMN event_summary.' || attname || ' IS '
+        SELECT 'COMMENT ON COLUMN ' || target || '.' || attname || ' IS '
             || quote_literal(col_description(attrelid, attnum))
-        FROM pg_attribute WHERE attrelid = 'event'::regclass AND attname <> 'days'
+        FROM (VALUES ('counted_sting', 'sting_report'), ('event_summary', 'event'))
+            AS pair (target, source)
+        JOIN pg_attribute ON attrelid = source::regclass AND attname <> 'days'
     LOOP
         EXECUTE statement;
     END LOOP;
