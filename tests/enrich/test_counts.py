@@ -122,6 +122,8 @@ def test_any_text_gives_counts_that_the_database_takes(caption):
         ("Sábado 12 umas 30 caravelas na areia", 13, Count(30, 30)),
         ("Sábado 12 caravelas na areia", 26, Count(12, 12)),
         ("Sábado 15 caravelas na areia", 12, Count(15, 15)),
+        ("Sábado 12 a 15 caravelas na areia", 12, Count(12, 15)),
+        ("Sábado 12 mil caravelas na areia", 12, Count(12_000, 12_000)),
     ],
 )
 def test_a_number_after_a_weekday_is_no_count_if_it_is_that_days_date(caption, posted_on, animals):

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import TypeVar
 
 from physalia_etl.enrich.dates.calendar import WEEKDAYS
-from physalia_etl.tabular.quantities import plain
+from physalia_etl.tabular.quantities import QUANTITY, plain
 from physalia_etl.taxon import COMMON_NAMES as PHYSALIA
 from physalia_etl.taxon import JELLYFISH_NAMES as JELLYFISH
 
@@ -139,7 +139,10 @@ def without_day_numbers(text: str, posted_on: date) -> str:
     days = {(day.weekday(), day.day) for day in week}
 
     def replaced(match: re.Match[str]) -> str:
-        return match[1] + "," if (WEEKDAYS[match[2]], int(match[3])) in days else match[0]
+        quantity = QUANTITY.match(text, match.start(3))
+        goes_on = quantity and quantity.end() > match.end()  # As in "12 a 15" and "12 mil".
+        is_day = (WEEKDAYS[match[2]], int(match[3])) in days and not goes_on
+        return match[1] + "," if is_day else match[0]
 
     return _WEEKDAY_AND_NUMBER.sub(replaced, text)
 
