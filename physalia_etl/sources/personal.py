@@ -44,7 +44,8 @@ _HANDLE_IN_TEXT = re.compile(
     r"|(?<=instagram\.com/)(?!(?:p|reels?|tv|explore|graphql|api|ajax|stories)\b(?![.]))[\w.]+"
     r"|(?:(?<=/stories/)|(?<=/people/)|(?<=/users/)|(?<=/feed/user/)|(?<=username=))[\w.-]+"
 )
-_BETWEEN_PEOPLE = re.compile(r"[,;/|&()<>\n]|\s(?:e|and|-|–)\s|\s(?=@)")
+# The last part is the ".0" of a telephone number that a program saved as a decimal number.
+_BETWEEN_PEOPLE = re.compile(r"[,;/|&()<>\n]|\s(?:e|and|-|–)\s|\s(?=@)|(?<=\d{10})\.0+$")
 # A count, a yes or a no under a person's heading.
 _NOBODY = re.compile(r"[\W\d]{0,5}|sim|nao|yes|no|true|false|redacted")
 _WORD = re.compile(r"[^\W_]+")

@@ -294,6 +294,12 @@ def test_no_person_is_left_in_clear(table, heading):
     assert not [word for word in ("inventada", "rui", "7777", "zoe@") if word in stored.lower()]
 
 
+@pytest.mark.parametrize("saved", ["13988887777.0", "13988887777,00", "5513988887777.00"])
+def test_a_telephone_number_saved_with_decimals_is_the_same_person(table, saved):
+    (post,), _ = read(table("relato;data;telefone", f"Caravela em Santos;15/01/2024;{saved}"))
+    assert person_key("(13) 98888-7777") in map(person_key, post.content.people)
+
+
 @pytest.mark.parametrize("heading", ["Nome da praia", "Nome popular", "Location name", "Vento"])
 def test_the_name_of_a_thing_is_no_person(table, heading):
     assert read_one(table(f"relato;data;{heading}", "Uma;15/01/2024;Itaguá")).content.people == ()
