@@ -134,7 +134,8 @@ def fill(connection: Connection, rng: np.random.Generator, count: int = STORED) 
     connection.execute(
         text("""
             WITH filler AS (
-                SELECT encode(sha256(keys), 'hex') AS sha256, keys FROM unnest(:keys) AS keys
+                SELECT encode(sha256(keys), 'hex') AS sha256, keys
+                FROM unnest(CAST(:keys AS bytea[])) AS keys
             ), pictures AS (INSERT INTO picture SELECT sha256, 1 FROM filler)
             INSERT INTO picture_fingerprint (sha256, keys, phash, landmarks, thumbnail)
             SELECT sha256, keys, sha256(keys), '', '' FROM filler
