@@ -57,6 +57,20 @@ def test_every_post_that_moves_is_reached(seed):
     assert [post for post in moved if not changes.may_move(*post)] == []
 
 
+@pytest.mark.parametrize(
+    ("own", "caption"),
+    [
+        (OwnPlace("beach", "Ubu", ibge_code=3200409), "Parece q Ubu tá cheia de caravela"),
+        (OwnPlace("alias", "Rio de Janeiro", ibge_code=3304557), "Na Praia Grande no Rio"),
+    ],
+)
+def test_a_name_is_reached_after_any_word_and_in_its_short_form(own, caption):
+    before, after = Locator(), Locator([own])
+
+    assert before.locate(caption, None) != after.locate(caption, None)
+    assert Changes(before, after).may_move(caption, None)
+
+
 def test_a_point_near_a_new_beach_is_reached_and_other_posts_are_not():
     changes = Changes(Locator(), Locator([XURUPITA]))
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process
 
 from physalia_etl.evidence import Geotag
+from physalia_etl.places.captions.matching import RIO
 from physalia_etl.places.captions.text import Text
 from physalia_etl.places.gazetteer.names import sound_of
 from physalia_etl.places.locator import Locator
@@ -21,6 +22,8 @@ class Changes:
     def __init__(self, before: Locator, after: Locator) -> None:
         self._before, self._after = before, after
         names = before.names.differences(after.names)
+        if RIO.replace(" ", "") in names:
+            names.add("rio")  # The one name that the matcher also knows by its first word.
         # How a name's end sounds in a text depends on the word that follows.
         self._sounds = list({sound_of(name)[:-1] for name in names})
         self._may_move_geotag = lru_cache(maxsize=10_000)(self._reads_geotag_anew)
@@ -35,8 +38,9 @@ class Changes:
         return is_named or self._before.locate(None, geotag) != self._after.locate(None, geotag)
 
     def _may_name(self, text: str) -> bool:
-        words = Text(text, lambda hashtag: (hashtag,)).words
-        sound = sound_of("".join(word.text for word in words))
+        words = [word.text for word in Text(text, lambda hashtag: (hashtag,)).words]
+        # Letters may sound together across a space within a name, but not across its start.
+        sound = sound_of("".join(words)) + sound_of(" ".join(words)).replace(" ", "")
         found = process.extractOne(
             sound, self._sounds, scorer=fuzz.partial_ratio, score_cutoff=LEAST_SIMILARITY
         )
