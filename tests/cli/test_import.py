@@ -79,6 +79,7 @@ def test_a_sheet_of_6204_rows_imports_with_its_labels_once(store, tmp_path):
     assert counts(import_paths(store, [save_xlsx(tmp_path / "x.xlsx", a=table[:99])])) == (0, 98, 0)
     after = snapshot(store)
     assert {name for name in after if after[name] != before[name]} == {
+        "changed_row",
         "dataset",
         "origin",
         "post_copy",
